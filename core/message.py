@@ -8,12 +8,12 @@ from string import Formatter
 from typing import TYPE_CHECKING, Any, Self
 
 from llm_triage.core.glossary import display_name
+from llm_triage.core.language import ENGLISH, current_language
 from llm_triage.core.translations import translations
 
 if TYPE_CHECKING:
     from babel import Locale
 
-ENGLISH = "en"
 _SEPARATORS = ("commas", "semicolons", "sentences", "lines")
 
 
@@ -42,7 +42,7 @@ class Message(str):
 
     def __new__(cls, id: str, /, *, fix: "Message | None" = None, **values: object) -> Self:
         values = {name: _as_value(value) for name, value in values.items()}
-        self = super().__new__(cls, wording(FrontEnd.COMMAND).words_for(id, values, fix))
+        self = super().__new__(cls, wording(FrontEnd.COMMAND, ENGLISH).words_for(id, values, fix))
         self.id, self.values, self.fix = id, values, fix
         return self
 
@@ -144,9 +144,17 @@ class Wording:
         return Locale.parse(translations(self._language).info()["language"])
 
 
-@cache
-def wording(front_end: FrontEnd, language: str = ENGLISH) -> Wording:
-    return Wording(front_end, language)
+_wording = cache(Wording)
+
+
+def wording(front_end: FrontEnd, language: str | None = None) -> Wording:
+    """In the reader's language, unless one is named."""
+    return _wording(front_end, language or current_language())
+
+
+def words(id: str, /, **values: object) -> str:
+    """A label of a page, a chart or the report, in the reader's language. Never store or cache it."""
+    return wording(FrontEnd.PAGE).words_for(id, {name: _as_value(value) for name, value in values.items()})
 
 
 def points(share: float, *, signed: bool = False) -> str:

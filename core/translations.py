@@ -5,6 +5,8 @@ from gettext import GNUTranslations
 from io import BytesIO
 from pathlib import Path
 
+from llm_triage.core.language import ENGLISH
+
 FOLDER = Path(__file__).parent / "locales"
 
 
@@ -14,8 +16,12 @@ def translations(language: str) -> GNUTranslations:
     from babel.messages.mofile import write_mo
     from babel.messages.pofile import read_po
 
-    source = (FOLDER / f"{language}.po").read_bytes()
+    parts = [FOLDER / f"{language}.po", *sorted(FOLDER.glob(f"{language}-*.po"))]
+    source = b"\n".join(part.read_bytes() for part in parts)
     compiled = BytesIO()
     write_mo(compiled, read_po(BytesIO(source), abort_invalid=True))
     compiled.seek(0)
-    return GNUTranslations(compiled)
+    catalogue = GNUTranslations(compiled)
+    if language != ENGLISH:
+        catalogue.add_fallback(translations(ENGLISH))
+    return catalogue

@@ -20,7 +20,8 @@ SOURCES = {
     for folder in (*UNDER_THE_FRONT_ENDS, "cli", "dashboard")
     for path in sorted((ROOT / folder).rglob("*.py"))
 }
-ENTRIES = [each for each in read_po(BytesIO((FOLDER / "en.po").read_bytes())) if each.id]
+_PARTS = [FOLDER / "en.po", *sorted(FOLDER.glob("en-*.po"))]
+ENTRIES = [each for each in read_po(BytesIO(b"\n".join(part.read_bytes() for part in _PARTS))) if each.id]
 TEMPLATES = defaultdict(dict)
 for _entry in ENTRIES:
     _id, _forms = (_entry.id[0], _entry.string) if _entry.pluralizable else (_entry.id, [_entry.string])
@@ -65,7 +66,7 @@ def test_no_entry_is_given_twice_or_left_empty():
 
 
 def test_every_message_is_in_the_catalogue_and_is_given_its_values():
-    made = [(name, call) for name, tree in SOURCES.items() for call in calls(tree, "Message")]
+    made = [(name, call) for name, tree in SOURCES.items() for call in calls(tree, "Message", "words")]
     assert made
     faults = []
     for name, call in made:

@@ -7,7 +7,8 @@ from threading import Event
 import pytest
 
 from llm_triage.core.errors import InputError, NotAllowedError, NotFoundError, StorageError
-from llm_triage.core.message import ENGLISH, FrontEnd, Message, wording
+from llm_triage.core.language import ENGLISH
+from llm_triage.core.message import FrontEnd, Message, wording
 from llm_triage.core.translations import translations
 from llm_triage.workflows.project import Role, catalogue, jobs, open_project
 
