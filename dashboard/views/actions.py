@@ -1,4 +1,4 @@
-"""What to do: remedies by the failures they would address, and the patterns among those failures."""
+"""What to do: remedies by the failures they would address, with examples of those failures."""
 
 from collections.abc import Collection, Iterator, Sequence
 from math import ceil
@@ -53,15 +53,9 @@ def render() -> None:
     if not ranked:
         notice("None of these records is a failure, so there is nothing to remedy.")
         return
-    remedies, similar = st.tabs(["Remedies", "Patterns"], key="actions_tab", on_change="rerun")
-    if similar.open:
-        with similar:
-            _largest_patterns(_patterns(project, version, chosen))
-        return
-    with remedies:
-        for box, action in _page(ranked, "remedies"):
-            with box:
-                _action(project, action, version, versions, chosen)
+    for box, action in _page(ranked, "remedies"):
+        with box:
+            _action(project, action, version, versions, chosen)
 
 
 def _action(project: Project, action: Action, version: str, versions: Sequence[str], chosen: Filter) -> None:
@@ -164,17 +158,6 @@ def _save(kind: Kind) -> None:
 def _patterns(project: Project, version: str, chosen: Filter) -> list[Pattern]:
     with st.spinner("Grouping similar failures…"):
         return session.cached(patterns, project, version, chosen)
-
-
-def _largest_patterns(found: Sequence[Pattern]) -> None:
-    if not found:
-        notice("This version has no failures among these records that you can see.")
-        return
-    line("Failures of one kind, grouped by the words they share, each group with its most typical record.", quiet=True)
-    for box, pattern in _page(found, "patterns"):
-        with box:
-            line(Html(f"<strong>{badge(*pattern.kind)}</strong>"))
-            _pattern(pattern)
 
 
 def _pattern(pattern: Pattern) -> None:
