@@ -16,7 +16,11 @@ Url = Annotated[str | None, typer.Option(help="An OpenAI-compatible address, suc
 Concurrency = Annotated[int | None, typer.Option(help="Calls at a time. Default: 4.")]
 MaxTokens = Annotated[int | None, typer.Option(help="The token limit of a reply. Default: 1024.")]
 Timeout = Annotated[float | None, typer.Option(help="Seconds to wait for a reply. Default: 120.")]
-Limit = Annotated[int | None, typer.Option(min=1, metavar="N", help="Only the first N records.")]
+ReasoningEffort = Annotated[
+    str | None,
+    typer.Option(help="How long a reasoning model thinks: none, minimal, low, medium, high, xhigh, max or default."),
+]
+Limit = Annotated[int | None, typer.Option(min=1, metavar="N", help="At most N records.")]
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Count the calls and make none.")]
 YesToCalls = Annotated[bool, typer.Option("--yes", help="Do not ask before making the calls.")]
 
@@ -40,5 +44,5 @@ def approved(summary: str, calls: int, dry_run: bool, yes: bool) -> bool:
     if calls and not (dry_run or yes):
         if not sys.stdin.isatty():
             raise InputError(Message("option.needs_yes"))
-        typer.confirm("Make these calls?", abort=True, err=True)
+        typer.confirm(output.say(Message("endpoint.confirm")), abort=True, err=True)
     return not dry_run

@@ -31,6 +31,7 @@ def probe(
     limit: calling.Limit = None,
     concurrency: calling.Concurrency = None,
     max_tokens: calling.MaxTokens = None,
+    reasoning_effort: calling.ReasoningEffort = None,
     timeout: calling.Timeout = None,
     dry_run: calling.DryRun = False,
     yes: calling.YesToCalls = False,
@@ -45,7 +46,9 @@ def probe(
 
     if (base_model or examples) and not base_model_url:
         raise InputError(Message("option.needs_base_url"))
-    settings: dict[str, Any] = calling.given(concurrency=concurrency, max_tokens=max_tokens, timeout=timeout)
+    settings: dict[str, Any] = calling.given(
+        concurrency=concurrency, max_tokens=max_tokens, timeout=timeout, reasoning_effort=reasoning_effort
+    )
     own = Endpoint(Use.PROBE, url, model, **settings) if url else None
     base = Endpoint(Use.BASE, base_model_url, base_model, **settings) if base_model_url else None
     worked = calling.read_and_tell(examples, encoding) if examples else ""

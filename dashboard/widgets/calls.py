@@ -5,11 +5,11 @@ from typing import Any, NamedTuple
 
 import streamlit as st
 
-from llm_triage.core.message import Message
+from llm_triage.core.message import Message, words
 from llm_triage.core.progress import Progress
 from llm_triage.dashboard.widgets import jobs
-from llm_triage.dashboard.widgets.text import notice, say
-from llm_triage.workflows.endpoints.endpoint_settings import MAX_CONCURRENCY, Endpoint
+from llm_triage.dashboard.widgets.text import notice
+from llm_triage.workflows.endpoints.endpoint_settings import DEFAULT_EFFORT, EFFORTS, MAX_CONCURRENCY, Endpoint
 
 
 class _Counted(NamedTuple):
@@ -18,12 +18,26 @@ class _Counted(NamedTuple):
 
 
 def limits(slot: str, current: Endpoint) -> dict[str, Any]:
-    first, second, third = st.columns(3)
+    default = words("endpoint.default_effort")
+    first, second = st.columns(2)
+    third, fourth = st.columns(2)
     return {
-        "concurrency": first.number_input("Calls at a time", 1, MAX_CONCURRENCY, current.concurrency, key=f"{slot}_n"),
-        "max_tokens": second.number_input("Token limit", 1, None, current.max_tokens, key=f"{slot}_tokens"),
-        "timeout": third.number_input(
-            "Seconds to wait for a reply", 0.0, 3600.0, float(current.timeout), 10.0, "%g", key=f"{slot}_wait"
+        "max_tokens": first.number_input(
+            words("endpoint.token_limit"), 1, None, current.max_tokens, key=f"{slot}_tokens"
+        ),
+        "reasoning_effort": second.selectbox(
+            words("endpoint.effort"),
+            EFFORTS,
+            EFFORTS.index(current.reasoning_effort or DEFAULT_EFFORT),
+            format_func=lambda effort: default if effort == DEFAULT_EFFORT else effort,
+            key=f"{slot}_effort",
+            help=words("endpoint.effort_help"),
+        ),
+        "concurrency": third.number_input(
+            words("endpoint.concurrency"), 1, MAX_CONCURRENCY, current.concurrency, key=f"{slot}_n"
+        ),
+        "timeout": fourth.number_input(
+            words("endpoint.timeout"), 0.0, 3600.0, float(current.timeout), 10.0, "%g", key=f"{slot}_wait"
         ),
     }
 
@@ -32,7 +46,7 @@ def count_then_run(
     slot: str, title: str, choices: object, plan: Callable[[Progress], Any], run: Callable[[Any, Progress], Any]
 ) -> None:
     """A count is offered only while `choices` are what it was made from, so the calls made are the calls shown."""
-    if st.button("Count the calls", key=f"{slot}_count", disabled=jobs.busy(slot)):
+    if st.button(words("endpoint.count_calls"), key=f"{slot}_count", disabled=jobs.busy(slot)):
         jobs.start(slot, Message("endpoint.counting"), lambda progress: _Counted(choices, plan(progress)))
     result = jobs.watch(slot)
     if isinstance(result, _Counted):
@@ -46,7 +60,7 @@ def count_then_run(
 
 def _offer(slot: str, title: str, planned: Any, run: Callable[[Any, Progress], Any]) -> None:
     notice(planned.summary)
-    label = say(Message("endpoint.make_calls", calls=planned.calls)) if planned.calls else "Use the cached replies"
+    label = words("endpoint.make_calls", calls=planned.calls) if planned.calls else words("endpoint.use_cache")
     if planned.has_work and st.button(label, key=f"{slot}_run", type="primary"):
         jobs.start(slot, title, lambda progress: run(planned, progress))
         st.rerun()

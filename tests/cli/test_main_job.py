@@ -61,4 +61,14 @@ def test_output_is_utf8_whatever_the_pipe_would_have(cli, sqlite_project, monkey
 def test_the_command_line_loads_no_heavy_library():
     code = "import sys, llm_triage.cli.main; print(*sys.modules)"
     loaded = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
-    assert not loaded & {"altair", "httpx", "jsonschema", "numpy", "pandas", "sqlalchemy", "streamlit"}
+    assert not loaded & {
+        "altair",
+        "httpx",
+        "httpx2",
+        "jsonschema",
+        "numpy",
+        "openai",
+        "pandas",
+        "sqlalchemy",
+        "streamlit",
+    }

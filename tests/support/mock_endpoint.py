@@ -19,12 +19,13 @@ class Seen(NamedTuple):
     path: str
     body: dict
     authorization: str | None
+    headers: dict
 
 
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        self.server.seen.append(Seen(self.path, body, self.headers["Authorization"]))
+        self.server.seen.append(Seen(self.path, body, self.headers["Authorization"], dict(self.headers)))
         answer = self.server.script(body)
         if not isinstance(answer, Raw):
             choice = {"message": {"content": answer}} if "messages" in body else {"text": answer}
@@ -53,6 +54,28 @@ def mock_endpoint(script):
             yield server
         finally:
             server.shutdown()
+
+
+def chat_reply(content, finish_reason="stop", **message):
+    return Raw(200, {"choices": [{"message": {"content": content, **message}, "finish_reason": finish_reason}]})
+
+
+def api_error(status, message, **details):
+    return Raw(status, {"error": {"message": message, **details}})
+
+
+def reasoning_model(answer):
+    """A script that rejects `max_tokens` and a temperature, and needs a low effort or 2,000 tokens to give `answer`."""
+
+    def script(body):
+        if "max_tokens" in body:
+            return api_error(400, "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead.")
+        if "temperature" in body:
+            return api_error(400, "Unsupported value: 'temperature' does not support 0.", param="temperature")
+        has_room = body.get("reasoning_effort") == "low" or body["max_completion_tokens"] >= 2000
+        return answer if has_room else chat_reply("", "length")
+
+    return script
 
 
 def verdicts(*items):

@@ -1,26 +1,30 @@
 """The client for OpenAI-compatible endpoints, shared by the judge and `probe`."""
 
 import os
+import re
 import threading
 from collections.abc import Callable, Generator, Iterable
 from itertools import islice
 from queue import Empty, SimpleQueue
 from typing import Any, NamedTuple, TypeVar
 
-import httpx
-import msgspec
-from tenacity import RetryCallState, Retrying, retry_if_exception_type, stop_after_attempt, wait_exponential_jitter
+import httpx2
+import openai
 
-from llm_triage.core.errors import CancelledError, EndpointError
+from llm_triage.core.errors import EndpointError
 from llm_triage.core.message import Message, sentences
-from llm_triage.core.record import ToolCall
 from llm_triage.workflows.endpoints.endpoint_settings import Endpoint, Use
+from llm_triage.workflows.endpoints.replies import Reply as Reply
+from llm_triage.workflows.endpoints.replies import read_reply
 
-ATTEMPTS = 5
-BACK_OFF = wait_exponential_jitter(1, max=30)
-LONGEST_WAIT = 120  # Seconds, whatever Retry-After says.
+ATTEMPTS = 6  # The SDK waits about 15 seconds in all between them, or as long as Retry-After says.
 GIVE_UP_AFTER = 8  # Calls in a row that failed at every attempt.
 HEARTBEAT = 0.25
+
+# Some providers report these with status 400, like a fault of one call, and with no code of their own.
+_BAD_KEY = re.compile(r"(?:valid|incorrect|missing) api.?key|api.?key (?:is )?(?:not valid|invalid|expired)", re.I)
+_NO_CREDIT = re.compile(r"credit balance|insufficient.(?:credit|balance|funds|quota)|billing hard limit", re.I)
+_ABOUT_EFFORT = re.compile(r"reasoning.?effort|not support thinking", re.I)
 
 Tag = TypeVar("Tag")
 
@@ -32,21 +36,13 @@ class Call(NamedTuple):
     optional: tuple[str, ...] = ()  # Keys to leave out if the server rejects them by name.
 
 
-class Reply(NamedTuple):
-    text: str
-    finish_reason: str | None = None
-    tool_calls: tuple[ToolCall, ...] = ()
-    refused: bool = False
-
-
 class CallFailedError(Exception):
     """One call has no reply; others still may. It is raised with a `Message`."""
 
 
 class _TransientError(CallFailedError):
-    def __init__(self, message: Message, retry_after: str = "", affects_all: bool = False) -> None:
+    def __init__(self, message: Message, affects_all: bool = False) -> None:
         super().__init__(message)
-        self.wait = min(int(retry_after), LONGEST_WAIT) if retry_after.isdecimal() else 0
         self.affects_all = affects_all
 
 
@@ -96,129 +92,126 @@ def call_all(
         client.close()
 
 
+class _OpenAI(openai.OpenAI):
+    @property
+    def default_headers(self) -> dict[str, str | openai.Omit]:
+        """The SDK's own come partly from OPENAI_* variables, which are not meant for any address that a user names."""
+        return {"Accept": "application/json", "Content-Type": "application/json", "User-Agent": self.user_agent}
+
+
 class _Client:
     def __init__(self, endpoint: Endpoint) -> None:
         self._endpoint, self._is_base = endpoint, endpoint.use is Use.BASE
         self._key = os.environ.get(endpoint.use.key_variable, "").strip()
         if not (self._key.isascii() and self._key.isprintable()):
             raise EndpointError(Message("endpoint.bad_key", variable=endpoint.use.key_variable))
-        self._closed = threading.Event()
-        self._rejected: set[str] = set()
-        self._http = httpx.Client(
-            headers={"Authorization": f"Bearer {self._key}"} if self._key else None,
-            timeout=httpx.Timeout(endpoint.timeout, connect=10),
-            trust_env=not endpoint.is_local,  # A proxy cannot reach this machine's own ports.
+        self._rejected: frozenset[str] = frozenset()
+        self._sdk = _OpenAI(
+            base_url=endpoint.url,
+            api_key=self._key or "none",  # Without one, the SDK reads OPENAI_API_KEY.
+            admin_api_key="",
+            max_retries=ATTEMPTS - 1,
+            timeout=openai.Timeout(endpoint.timeout, connect=10),
+            http_client=openai.DefaultHttpxClient(
+                follow_redirects=False,  # A redirect would take the records to another address.
+                trust_env=not endpoint.is_local,  # A proxy cannot reach this machine's own ports.
+                event_hooks={"response": [_no_retry_without_credit]},
+            ),
         )
 
     def close(self) -> None:
-        self._closed.set()
-        self._http.close()
+        self._sdk.close()
 
     def send(self, call: Call) -> Reply:
-        retrying = Retrying(
-            retry=retry_if_exception_type(_TransientError),
-            stop=stop_after_attempt(ATTEMPTS),
-            wait=_wait,
-            sleep=self._sleep,
-            reraise=True,
-        )
-        return retrying(self._attempt, call)
-
-    def _sleep(self, seconds: float) -> None:
-        if self._closed.wait(seconds):
-            raise CancelledError(Message("job.stopped"))
-
-    def _attempt(self, call: Call) -> Reply:
-        body = {"model": self._endpoint.model, "max_tokens": self._endpoint.max_tokens, **call.body}
-        for name in self._rejected & {*body}:
-            value = body.pop(name)
-            if name == "max_tokens":
-                body["max_completion_tokens"] = value
-        url = f"{self._endpoint.url}/{'chat/completions' if 'messages' in body else 'completions'}"
+        route = "/chat/completions" if "messages" in call.body else "/completions"
+        url, body = self._endpoint.url + route, self._body(call, self._rejected)
+        options: openai.RequestOptions = {} if self._key else {"headers": {"Authorization": openai.omit}}
         try:
-            response = self._http.post(url, json=body)
-        except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError) as error:
-            fix = Message("endpoint.fix_base_address" if self._is_base else "endpoint.fix_address")
-            message = Message("endpoint.unreachable", url=url, cause=self._shown(str(error)), fix=fix)
-            raise _TransientError(message, affects_all=True) from None
-        except httpx.TimeoutException:
-            raise _TransientError(Message("endpoint.timed_out", url=url, seconds=self._endpoint.timeout)) from None
-        except httpx.RequestError as error:
-            raise _TransientError(Message("endpoint.interrupted", url=url, cause=self._shown(str(error)))) from None
-        if response.is_success:
-            return self._reply(response)
-        if response.status_code in (400, 422):
-            named = {name for name in call.optional if name in response.text}
-            if "max_completion_tokens" in response.text:
-                named.add("max_tokens")
-            if named & {*body}:
-                self._rejected = self._rejected | named
-                return self._attempt(call)
-        raise self._error(url, response)
+            # The SDK's typed methods would accept any body as a completion, so it is read here.
+            response = self._sdk.post(route, cast_to=httpx2.Response, body=body, options=options)
+        except openai.APIConnectionError as error:
+            raise self._connection_error(url, error) from None
+        except openai.APIStatusError as error:
+            if named := _keys_rejected(error.response, call) & {*body}:
+                self._rejected |= named
+                return self.send(call)
+            raise self._status_error(url, error.response) from None
+        if (reply := read_reply(self._without_key(response.text))) is None:
+            raise CallFailedError(Message("endpoint.no_completion", url=url, body=self._shown(response.text)))
+        return reply._replace(left_out=frozenset(call.optional).intersection(call.body).difference(body))
 
-    def _error(self, url: str, response: httpx.Response) -> Exception:
+    def _body(self, call: Call, rejected: frozenset[str]) -> dict[str, Any]:
+        body = {"model": self._endpoint.model, "max_tokens": self._endpoint.max_tokens, **call.body}
+        if "messages" in body:
+            # The older name goes first: a server that lacks the newer one ignores it, and then sets no limit.
+            if "max_tokens" in rejected:
+                body["max_completion_tokens"] = body.pop("max_tokens")
+            if self._endpoint.reasoning_effort:
+                body["reasoning_effort"] = self._endpoint.reasoning_effort
+        return {name: value for name, value in body.items() if name not in rejected or name not in call.optional}
+
+    def _connection_error(self, url: str, error: openai.APIConnectionError) -> Exception:
+        cause = self._shown(str(error.__cause__ or error))
+        if isinstance(error.__cause__, httpx2.ConnectError | httpx2.ConnectTimeout | httpx2.ProxyError):
+            fix = Message("endpoint.fix_base_address" if self._is_base else "endpoint.fix_address")
+            return _TransientError(Message("endpoint.unreachable", url=url, cause=cause, fix=fix), affects_all=True)
+        if isinstance(error, openai.APITimeoutError):
+            return _TransientError(Message("endpoint.timed_out", url=url, seconds=self._endpoint.timeout))
+        return _TransientError(Message("endpoint.interrupted", url=url, cause=cause))
+
+    def _status_error(self, url: str, response: httpx2.Response) -> Exception:
         status, cause = response.status_code, self._shown(_explanation(response)).rstrip(".")
         message = Message("endpoint.answered", url=url, status=status, cause=cause)
-        if status in (401, 403):
-            fix = Message("endpoint.fix_key", variable=self._endpoint.use.key_variable)
-            return EndpointError(sentences(message, fix))
-        if status in (404, 405) or 300 <= status < 400:  # A redirect would take the records to another address.
-            fix = Message("endpoint.check_base_model" if self._is_base else "endpoint.check_model")
+        if fix := self._fix_for_every_call(response, cause):
             return EndpointError(sentences(message, fix))
         if status == 429:
-            message = sentences(message, Message("endpoint.lower_concurrency"))
-        if status in (408, 429) or status >= 500:
-            return _TransientError(message, response.headers.get("retry-after", ""), affects_all=status == 429)
-        return CallFailedError(message)
+            return _TransientError(sentences(message, Message("endpoint.lower_concurrency")), affects_all=True)
+        return _TransientError(message) if status in (408, 409) or status >= 500 else CallFailedError(message)
 
-    def _reply(self, response: httpx.Response) -> Reply:
-        try:
-            choice = msgspec.json.decode(response.content, type=_Completion).choices[0]
-        except (ValueError, IndexError, msgspec.DecodeError):
-            choice = _Choice()
-        if message := choice.message:
-            calls = tuple(call.function for call in message.tool_calls or ())
-            text = self._without_key(message.content or message.refusal or "")
-            return Reply(text, choice.finish_reason, calls, bool(message.refusal))
-        if choice.text is None:
-            raise CallFailedError(Message("endpoint.no_completion", url=response.url, body=self._shown(response.text)))
-        return Reply(self._without_key(choice.text), choice.finish_reason)
+    def _fix_for_every_call(self, response: httpx2.Response, cause: str) -> Message | None:
+        status, variable = response.status_code, self._endpoint.use.key_variable
+        if _is_out_of_credit(response):
+            return Message("endpoint.add_credit", variable=variable)
+        if status in (401, 403) or (status == 400 and _BAD_KEY.search(cause)):
+            return Message("endpoint.fix_key", variable=variable)
+        if status in (404, 405) or 300 <= status < 400:
+            return Message("endpoint.check_base_model" if self._is_base else "endpoint.check_model")
+        if status in (400, 422) and self._endpoint.reasoning_effort and _ABOUT_EFFORT.search(cause):
+            return Message("endpoint.fix_effort")
+        return None
 
     def _without_key(self, text: str) -> str:
         """Servers echo keys. A placeholder such as "none" is no secret, and is left in ordinary text."""
-        return text.replace(self._key, "[key]") if len(self._key) >= 8 else text
+        if len(self._key) < 8:
+            return text
+        return text.replace(self._key, "[key]").replace(self._key.replace("/", "\\/"), "[key]")
 
     def _shown(self, text: str) -> str:
         return " ".join("".join(c if c.isprintable() else " " for c in self._without_key(text)[:300]).split())
 
 
-def _wait(state: RetryCallState) -> float:
-    error = state.outcome and state.outcome.exception()
-    return max(BACK_OFF(state), error.wait if isinstance(error, _TransientError) else 0)
+def _keys_rejected(response: httpx2.Response, call: Call) -> set[str]:
+    if response.status_code not in (400, 422):
+        return set()
+    named = {name for name in call.optional if name in response.text}
+    return named | {"max_tokens"} if "messages" in call.body and "max_completion_tokens" in response.text else named
 
 
-def _explanation(response: httpx.Response) -> str:
+def _is_out_of_credit(response: httpx2.Response) -> bool:
+    if response.status_code == 429:  # A rate limit, which passes, may speak of quotas and billing too.
+        return "insufficient_quota" in response.text
+    return response.status_code == 402 or bool(_NO_CREDIT.search(_explanation(response)[:300]))
+
+
+def _no_retry_without_credit(response: httpx2.Response) -> None:
+    if response.status_code == 429 and response.read() and _is_out_of_credit(response):
+        response.headers["x-should-retry"] = "false"
+
+
+def _explanation(response: httpx2.Response) -> str:
     try:
-        return str(response.json()["error"]["message"])
+        body = response.json()
+        error = (body[0] if isinstance(body, list) else body)["error"]  # Gemini sends a list of one.
+        return error if isinstance(error, str) else str(error["message"])
     except (ValueError, LookupError, TypeError):
         return response.text or response.reason_phrase
-
-
-class _FunctionCall(msgspec.Struct):
-    function: ToolCall
-
-
-class _ChatMessage(msgspec.Struct):
-    content: str | None = None
-    refusal: str | None = None
-    tool_calls: list[_FunctionCall] | None = None
-
-
-class _Choice(msgspec.Struct):
-    message: _ChatMessage | None = None
-    text: str | None = None
-    finish_reason: str | None = None
-
-
-class _Completion(msgspec.Struct):
-    choices: list[_Choice]

@@ -2,13 +2,15 @@
 
 from enum import StrEnum
 
-import httpx
+import httpx2
 import msgspec
 
 from llm_triage.core.errors import InputError
 from llm_triage.core.message import Message
 
 MAX_CONCURRENCY = 64
+DEFAULT_EFFORT = "default"  # Nothing is sent, so the model chooses.
+EFFORTS = (DEFAULT_EFFORT, "none", "minimal", "low", "medium", "high", "xhigh", "max")
 
 
 class Use(StrEnum):
@@ -31,10 +33,11 @@ class Endpoint(msgspec.Struct, frozen=True):
     concurrency: int = 4
     max_tokens: int = 1024
     timeout: float = 120
+    reasoning_effort: str | None = None
 
     @property
     def is_local(self) -> bool:
-        return httpx.URL(self.url).host in ("localhost", "127.0.0.1", "::1")
+        return httpx2.URL(self.url).host in ("localhost", "127.0.0.1", "::1")
 
 
 def checked(endpoint: Endpoint) -> Endpoint:
@@ -42,9 +45,9 @@ def checked(endpoint: Endpoint) -> Endpoint:
     use, base = endpoint.use, endpoint.use is Use.BASE
     address = endpoint.url.strip().rstrip("/").removesuffix("/completions").removesuffix("/chat")
     try:
-        url = httpx.URL(address)
-    except httpx.InvalidURL:
-        url = httpx.URL()
+        url = httpx2.URL(address)
+    except httpx2.InvalidURL:
+        url = httpx2.URL()
     if url.scheme not in ("http", "https") or not url.host or (url.port or 0) > 65535:
         raise InputError(Message("endpoint.bad_base_address" if base else "endpoint.bad_address"))
     if url.userinfo or "?" in address or "#" in address:
@@ -59,4 +62,12 @@ def checked(endpoint: Endpoint) -> Endpoint:
         raise InputError(Message("endpoint.bad_concurrency", most=MAX_CONCURRENCY))
     if endpoint.max_tokens < 1 or not 0 < endpoint.timeout <= 3600:
         raise InputError(Message("endpoint.bad_limits"))
-    return msgspec.structs.replace(endpoint, url=address, model=endpoint.model.strip())
+    effort = (endpoint.reasoning_effort or DEFAULT_EFFORT).strip().lower()
+    if effort not in EFFORTS:
+        raise InputError(Message("endpoint.bad_effort", efforts=EFFORTS))
+    return msgspec.structs.replace(
+        endpoint,
+        url=address,
+        model=endpoint.model.strip(),
+        reasoning_effort=None if effort == DEFAULT_EFFORT else effort,
+    )

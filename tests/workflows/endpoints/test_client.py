@@ -1,6 +1,7 @@
 import socket
 import threading
 
+import openai
 import pytest
 
 from llm_triage.core.errors import CancelledError, EndpointError, InputError
@@ -8,15 +9,18 @@ from llm_triage.core.record import ToolCall
 from llm_triage.workflows.endpoints import client
 from llm_triage.workflows.endpoints.client import Call, CallFailedError, Reply, call_all
 from llm_triage.workflows.endpoints.endpoint_settings import Endpoint, Use, checked
-from support.mock_endpoint import Raw, mock_endpoint
+from support.mock_endpoint import Raw, api_error, chat_reply, mock_endpoint, reasoning_model
 
 CHAT = Call({"messages": [{"role": "user", "content": "Hello"}], "temperature": 0})
 KEY = "not-a-real-key-123"
 
 
 @pytest.fixture(autouse=True)
-def no_back_off(monkeypatch):
-    monkeypatch.setattr(client, "BACK_OFF", lambda state: 0)
+def waits(monkeypatch):
+    """The SDK's waits between attempts, which are noted and skipped."""
+    noted, wait = [], openai.OpenAI._calculate_retry_timeout
+    monkeypatch.setattr(client._OpenAI, "_calculate_retry_timeout", lambda *given: noted.append(wait(*given)) or 0)
+    return noted
 
 
 def results(url, calls=(CHAT,), **settings):
@@ -46,12 +50,87 @@ def test_passing_faults_are_retried():
         assert results(server.url) == [Reply("fine", "stop")]
 
 
-def test_retry_after_is_obeyed_up_to_a_limit(monkeypatch):
-    waits = []
-    monkeypatch.setattr(client._Client, "_sleep", lambda self, seconds: waits.append(seconds))
-    with mock_endpoint(in_turn(*(Raw(429, "", [("Retry-After", s)]) for s in ("7", "9999", "soon")), "ok")) as server:
+def test_retry_after_is_obeyed_up_to_a_limit(waits):
+    answers = in_turn(*(Raw(429, "", [("Retry-After", seconds)]) for seconds in ("7", "soon", "9999")))
+    with mock_endpoint(answers) as server, pytest.raises(EndpointError, match="run it again"):
         results(server.url)
-    assert waits == [7, client.LONGEST_WAIT, 0]
+    assert len(waits) == 2 and waits[0] == 7 and waits[1] <= 1
+
+
+@pytest.mark.parametrize(
+    ("answer", "text", "thinking"),
+    [
+        (chat_reply([{"type": "text", "text": "Four."}]), "Four.", None),
+        (
+            chat_reply(
+                [{"type": "thinking", "thinking": [{"type": "text", "text": "Hm."}]}, {"type": "text", "text": "4"}]
+            ),
+            "4",
+            "Hm.",
+        ),
+        (chat_reply("4", reasoning_content="Hm."), "4", "Hm."),
+        (chat_reply("4", reasoning="Hm."), "4", "Hm."),
+        (chat_reply("<think>\nHm.\n</think>\n\n4"), "4", "Hm."),
+        (chat_reply("analysisHm.assistantfinal4"), "4", "Hm."),
+        (chat_reply("Write <think> first."), "Write <think> first.", None),
+    ],
+)
+def test_the_answer_is_read_apart_from_the_thinking(answer, text, thinking):
+    with mock_endpoint(lambda body: answer) as server:
+        (reply,) = results(server.url)
+    assert (reply.text, reply.thinking, reply.fault) == (text, thinking, None)
+
+
+@pytest.mark.parametrize(
+    ("answer", "fault"),
+    [
+        (chat_reply("The ans", "length"), "cut_off"),
+        (chat_reply(None, "length"), "spent_on_thinking"),
+        (chat_reply("<think>Let me", "MAX_TOKENS"), "spent_on_thinking"),
+        (chat_reply(" \n"), "empty"),
+        (chat_reply("The ans", "error"), "broke_off"),
+    ],
+)
+def test_a_reply_says_why_it_is_unfinished(answer, fault):
+    with mock_endpoint(lambda body: answer) as server:
+        assert results(server.url)[0].fault.id == f"endpoint.{fault}"
+
+
+def test_a_reasoning_model_answers_with_a_lower_effort():
+    call = CHAT._replace(optional=("temperature",))
+    with mock_endpoint(reasoning_model("fine")) as server:
+        assert results(server.url, [call])[0].spent_on_thinking and "reasoning_effort" not in server.seen[-1].body
+        (reply,) = results(server.url, [call], reasoning_effort="low")
+    assert (reply.text, reply.left_out) == ("fine", {"temperature"})
+
+
+def test_the_effort_is_checked():
+    assert checked(Endpoint(Use.JUDGE, "http://h/v1", "m", reasoning_effort="default")).reasoning_effort is None
+    with pytest.raises(InputError, match="--reasoning-effort"):
+        checked(Endpoint(Use.JUDGE, "http://h/v1", "m", reasoning_effort="lots"))
+
+
+@pytest.mark.parametrize(
+    ("answer", "cause"),
+    [
+        (Raw(400, [api_error(400, "API key not valid.").body]), "400: API key not valid. Put a valid key"),
+        (Raw(400, {"error": "Incorrect API key provided"}), "provided. Put a valid key"),
+        (api_error(400, "Your credit balance is too low."), "too low. Add credit"),
+        (api_error(402, "Payment required"), "required. Add credit"),
+        (api_error(403, "Insufficient balance"), "balance. Add credit"),
+        (api_error(429, "You exceeded your quota.", code="insufficient_quota"), "quota. Add credit"),
+        (api_error(400, "Unrecognized request argument supplied: reasoning_effort"), "--reasoning-effort"),
+    ],
+)
+def test_a_fault_of_the_account_or_the_settings_stops_at_the_first_call(answer, cause):
+    with mock_endpoint(lambda body: answer) as server, pytest.raises(EndpointError, match=cause):
+        results(server.url, [CHAT] * 50, concurrency=1, reasoning_effort="low")
+    assert len(server.seen) == 1
+
+
+def test_a_rate_limit_that_speaks_of_billing_is_retried():
+    with mock_endpoint(in_turn(api_error(429, "Quota exceeded: check your billing details."), "fine")) as server:
+        assert results(server.url)[0].text == "fine"
 
 
 @pytest.mark.parametrize(
@@ -76,13 +155,36 @@ def test_a_fault_of_every_call_stops_the_run_and_hides_the_key(status, mend, mon
     assert len(server.seen) <= client.ATTEMPTS
 
 
-def test_only_its_own_key_is_sent(monkeypatch):
-    monkeypatch.delenv("LLM_TRIAGE_JUDGE_KEY", raising=False)
+@pytest.mark.parametrize("own_key", ["", "its-own-key"])
+def test_only_its_own_key_is_sent(own_key, monkeypatch):
+    monkeypatch.setenv("LLM_TRIAGE_JUDGE_KEY", own_key)
     monkeypatch.setenv("LLM_TRIAGE_PROBE_KEY", KEY)
-    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    for name in ("API_KEY", "ADMIN_KEY", "ORG_ID", "PROJECT_ID", "WEBHOOK_SECRET"):
+        monkeypatch.setenv(f"OPENAI_{name}", KEY)
+    monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", f"Authorization: Bearer {KEY}\nX-Gateway: {KEY}")
     with mock_endpoint(lambda body: "fine") as server:
+        monkeypatch.setenv("OPENAI_BASE_URL", f"{server.url}/{KEY}")
         results(server.url)
-    assert server.seen[0].authorization is None
+    assert server.seen[0].authorization == (f"Bearer {own_key}" if own_key else None)
+    assert KEY not in str(server.seen)
+
+
+def test_a_stopped_run_makes_no_more_attempts(monkeypatch):
+    stopped = threading.Event()
+    monkeypatch.setattr(client._OpenAI, "_calculate_retry_timeout", lambda *given: stopped.wait(20) and 0)
+
+    def cancel():
+        if server.seen:
+            raise CancelledError
+
+    with mock_endpoint(lambda body: Raw(503)) as server:
+        before = set(threading.enumerate())
+        with pytest.raises(CancelledError):
+            list(call_all(Endpoint(Use.JUDGE, server.url, "m"), enumerate([CHAT]), cancel))
+        stopped.set()
+        for thread in set(threading.enumerate()) - before:
+            thread.join(20)
+    assert len(server.seen) == 1
 
 
 def test_a_server_that_keeps_failing_is_given_up():
