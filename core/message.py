@@ -8,7 +8,7 @@ from string import Formatter
 from typing import TYPE_CHECKING, Any, Self
 
 from llm_triage.core.glossary import display_name
-from llm_triage.core.language import ENGLISH, current_language
+from llm_triage.core.language import ENGLISH, current_language, languages
 from llm_triage.core.translations import translations
 
 if TYPE_CHECKING:
@@ -155,6 +155,11 @@ def wording(front_end: FrontEnd, language: str | None = None) -> Wording:
 def words(id: str, /, **values: object) -> str:
     """A label of a page, a chart or the report, in the reader's language. Never store or cache it."""
     return wording(FrontEnd.PAGE).words_for(id, {name: _as_value(value) for name, value in values.items()})
+
+
+def language_names() -> dict[str, str]:
+    """Each language on offer by its code, named in that language."""
+    return {code: wording(FrontEnd.PAGE, code).words_for("language.name", {}) for code in languages()}
 
 
 def points(share: float, *, signed: bool = False) -> str:

@@ -3,11 +3,8 @@
 from functools import cache
 from gettext import GNUTranslations
 from io import BytesIO
-from pathlib import Path
 
-from llm_triage.core.language import ENGLISH
-
-FOLDER = Path(__file__).parent / "locales"
+from llm_triage.core.language import CATALOGUES, ENGLISH
 
 
 @cache
@@ -16,7 +13,7 @@ def translations(language: str) -> GNUTranslations:
     from babel.messages.mofile import write_mo
     from babel.messages.pofile import read_po
 
-    parts = [FOLDER / f"{language}.po", *sorted(FOLDER.glob(f"{language}-*.po"))]
+    parts = [CATALOGUES / f"{language}.po", *sorted(CATALOGUES.glob(f"{language}-*.po"))]
     source = b"\n".join(part.read_bytes() for part in parts)
     compiled = BytesIO()
     write_mo(compiled, read_po(BytesIO(source), abort_invalid=True))

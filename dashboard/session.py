@@ -9,6 +9,7 @@ from typing import Any, Concatenate, ParamSpec, TypeVar, cast
 import streamlit as st
 
 from llm_triage.core.errors import SignedOutError, StorageError
+from llm_triage.core.language import current_language
 from llm_triage.dashboard.launch import DEMO_VARIABLE
 from llm_triage.dashboard.sign_in import SignIn
 from llm_triage.workflows.accounts import preferences, signing_in
@@ -59,7 +60,7 @@ def switch_demo(on: bool) -> None:
 
 def cached(function: Callable[Concatenate[Project, P], T], project: Project, *args: P.args, **kwargs: P.kwargs) -> T:
     """The result is kept until a label changes and is shared between people, so change nothing in it."""
-    seen = (project.database.name, project.revision(), blinding.audience(project))
+    seen = (project.database.name, project.revision(), blinding.audience(project), current_language())
     key = repr((function.__module__, function.__qualname__, seen, args, kwargs))
     return cast(T, _remembered(key, lambda: function(project, *args, **kwargs)))
 
@@ -87,7 +88,7 @@ def _opened(location: str | None) -> Project:
     return open_project(location)
 
 
-@st.cache_resource(show_spinner="Loading the demo…")
+@st.cache_resource(show_spinner=False)
 def _demo() -> Project:
     from llm_triage.workflows.importing.demo import demo_project
 

@@ -8,29 +8,34 @@ from typing import NamedTuple
 
 import streamlit as st
 
-from llm_triage.dashboard import session
+from llm_triage.core.message import words
+from llm_triage.dashboard import reader_language, session
 from llm_triage.dashboard.widgets import former_names, identity, navigation
 from llm_triage.dashboard.widgets.text import explained
 from llm_triage.workflows.project import blinding
 from llm_triage.workflows.project.catalogue import is_empty
 
 _HERE = Path(__file__).parent
-_MENUS = ("", "Analyse", "Team", "Labeller", "Data")
+_MENUS = ("", "import", "review", "analyse", "share", "settings")
 
 
 class View(NamedTuple):
     module: str
-    title: str
     icon: str
     menu: str = ""  # One of _MENUS; with none it stands in the bar itself.
     listed: bool = True
     needs_records: bool = True
     downloads_labels: bool = False
 
+    @property
+    def title(self) -> str:
+        return words(f"page_title.{self.module}")
+
 
 def show(views: Sequence[View]) -> None:
     st.set_page_config(layout="wide", page_icon=str(_HERE / "icon.svg"))
     st.html(_HERE / "style.css")
+    reader_language.decide()
     pages = {
         view.module: st.Page(
             partial(_render, view),
@@ -43,8 +48,11 @@ def show(views: Sequence[View]) -> None:
         for view in views
     }
     navigation.register(pages)
-    menus = {menu: [pages[view.module] for view in views if view.menu == menu] for menu in _MENUS}
-    st.navigation({menu: members for menu, members in menus.items() if members}, position="top").run()
+    reader_language.tell_browser()
+    menus = {
+        menu and words(f"menu.{menu}"): [pages[view.module] for view in views if view.menu == menu] for menu in _MENUS
+    }
+    st.navigation(menus, position="top").run()
 
 
 def _render(view: View) -> None:

@@ -4,7 +4,8 @@ import json
 
 import streamlit as st
 
-from llm_triage.dashboard import session
+from llm_triage.core.message import Message, words
+from llm_triage.dashboard import reader_language, session
 from llm_triage.dashboard.sign_in import SignIn
 from llm_triage.dashboard.widgets.text import explained, html, line, literal, notice
 from llm_triage.workflows.accounts import managing
@@ -26,38 +27,43 @@ def corner() -> None:
         for job in jobs.running(project)[:1]:
             st.badge(literal(job.title), icon=":material/hourglass_top:", color="gray")
         if session.demo_only():
-            st.badge("Demo: nothing is kept", color="orange")
+            st.badge(words("shell.demo"), color="orange")
         elif session.in_demo():
-            st.button("Leave the demo", on_click=session.switch_demo, args=(False,))
+            st.button(words("shell.leave_demo"), key="leave_demo", on_click=session.switch_demo, args=(False,))
+        reader_language.switch()
         with st.popover(literal(project.actor.name), icon=":material/person:", type="tertiary"):
             if door := SignIn.in_use:
                 _account(project.actor, door.base)
             else:
                 name = project.actor.name
                 st.text_input(
-                    "Review as", name, max_chars=managing.LONGEST_NAME, key="reviewer_name", on_change=_rename
+                    words("shell.review_as"),
+                    name,
+                    max_chars=managing.LONGEST_NAME,
+                    key="reviewer_name",
+                    on_change=_rename,
                 )
         if door:
             st.html(_WATCH % json.dumps(f"{door.base}/signed-in"), width="content", unsafe_allow_javascript=True)
 
 
 def new_password(label: str) -> str:
-    hint = f"At least {SHORTEST_PASSWORD} characters"
+    hint = words("shell.password_length", shortest=SHORTEST_PASSWORD)
     return st.text_input(label, type="password", autocomplete="new-password", placeholder=hint)
 
 
 def _account(actor: Actor, base: str) -> None:
-    line(f"Signed in as {actor.name} ({actor.role})")
-    with st.expander("Change my password"), st.form("own_password", clear_on_submit=True, border=False), explained():
-        current = st.text_input("Current password", type="password", autocomplete="current-password")
-        new = new_password("Choose a password")
-        if st.form_submit_button("Change it"):
+    line(Message(f"shell.signed_in.{actor.role}", name=actor.name))
+    expander = st.expander(words("shell.change_password"))
+    with expander, st.form("own_password", clear_on_submit=True, border=False), explained():
+        current = st.text_input(words("shell.current_password"), type="password", autocomplete="current-password")
+        new = new_password(words("shell.new_password"))
+        if st.form_submit_button(words("shell.save_password")):
             managing.change_own_password(session.own_project(), current, new)
-            notice("Changed. You are signed out everywhere else.", "success")
+            notice(Message("shell.password_changed"), "success")
     # Only a request of the browser's own can clear the cookie.
-    st.html(
-        f'<form method="post" action="{html(base)}/sign-out"><button class="triage-button">Sign out</button></form>'
-    )
+    button = f'<button class="triage-button">{html(words("shell.sign_out"))}</button>'
+    st.html(f'<form method="post" action="{html(base)}/sign-out">{button}</form>')
 
 
 def _rename() -> None:

@@ -5,7 +5,8 @@ from typing import Any
 
 import streamlit as st
 
-from llm_triage.core.message import Message
+from llm_triage.core.language import in_current_language
+from llm_triage.core.message import Message, words
 from llm_triage.core.progress import Progress
 from llm_triage.dashboard import session
 from llm_triage.dashboard.widgets import navigation
@@ -17,7 +18,7 @@ _FILES = ("export", "report")  # These slots keep their file until it is discard
 
 def start(slot: str, title: str, work: Callable[[Progress], Any]) -> None:
     """`work` runs in another thread, so it may not call Streamlit."""
-    jobs.start(session.current_project(), slot, title, work).wait(0.3)
+    jobs.start(session.current_project(), slot, title, in_current_language(work)).wait(0.3)
 
 
 def busy(slot: str) -> bool:
@@ -64,4 +65,4 @@ def _progress(job: jobs.Job, slot: str) -> None:
         st.rerun()
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.progress(min(job.share or 0.0, 1.0), literal(Message("job.progress", title=job.title, step=job.message)))
-        st.button("Cancel", key=f"cancel_{slot}", on_click=job.cancel)
+        st.button(words("shell.cancel_job"), key=f"cancel_{slot}", on_click=job.cancel)

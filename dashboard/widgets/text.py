@@ -12,7 +12,7 @@ import streamlit as st
 from llm_triage.analytics.palette import CATEGORY_COLOURS
 from llm_triage.core.errors import TriageError
 from llm_triage.core.glossary import display_name
-from llm_triage.core.message import FrontEnd, wording
+from llm_triage.core.message import FrontEnd, wording, words
 
 _SHOWN_CHARACTERS = 200_000
 _LONGEST_WORD = 30
@@ -63,8 +63,8 @@ def highlighted(whole: str, spans: Iterable[tuple[int, int]] = ()) -> Html:
             position = end
     parts.append(html(shown[position:]))
     if len(whole) > len(shown):
-        parts.append(f"<em> … and {len(whole) - len(shown):,} more characters, which an export holds.</em>")
-    return Html("".join(parts) if whole else "<em>Empty</em>")
+        parts.append(f"<em> {html(words('shell.text_cut', more=len(whole) - len(shown)))}</em>")
+    return Html("".join(parts) if whole else f"<em>{html(words('shell.text_empty'))}</em>")
 
 
 def table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
@@ -76,7 +76,7 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
 
 def _fit(cell: object) -> str:
     """A very long word may break anywhere, or it would squeeze the other columns. No other word may."""
-    text = re.sub("<[^>]*>", "", cell) if isinstance(cell, Html) else str(cell)
+    text = re.sub("<[^>]*>", "", cell) if isinstance(cell, Html) else say(cell)
     return ' class="triage-long"' if any(len(word) > _LONGEST_WORD for word in text.split()) else ""
 
 

@@ -11,7 +11,7 @@ import pytest
 from babel.messages.pofile import read_po
 
 from llm_triage.core import errors
-from llm_triage.core.translations import FOLDER
+from llm_triage.core.language import CATALOGUES
 
 ROOT = Path(__file__).parents[2]
 UNDER_THE_FRONT_ENDS = ("analytics", "classifier", "core", "db", "formats", "workflows")
@@ -20,7 +20,7 @@ SOURCES = {
     for folder in (*UNDER_THE_FRONT_ENDS, "cli", "dashboard")
     for path in sorted((ROOT / folder).rglob("*.py"))
 }
-_PARTS = [FOLDER / "en.po", *sorted(FOLDER.glob("en-*.po"))]
+_PARTS = [CATALOGUES / "en.po", *sorted(CATALOGUES.glob("en-*.po"))]
 ENTRIES = [each for each in read_po(BytesIO(b"\n".join(part.read_bytes() for part in _PARTS))) if each.id]
 TEMPLATES = defaultdict(dict)
 for _entry in ENTRIES:

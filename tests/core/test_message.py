@@ -53,7 +53,7 @@ def german(tmp_path, monkeypatch):
     """A synthetic second catalogue, for each front end."""
     translations.translations("en")
     (tmp_path / "de.po").write_text(GERMAN, encoding="utf-8")
-    monkeypatch.setattr(translations, "FOLDER", tmp_path)
+    monkeypatch.setattr(translations, "CATALOGUES", tmp_path)
     return {front_end: Wording(front_end, "de").say for front_end in FrontEnd}
 
 

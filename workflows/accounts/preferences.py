@@ -1,4 +1,4 @@
-"""The name that someone reviews under where there is no sign-in."""
+"""A person's own settings: an account's language, and the reviewer's name where there is no sign-in."""
 
 from llm_triage.db.project import state
 from llm_triage.workflows.project import Project, Role, system_user
@@ -16,6 +16,18 @@ def set_local_name(project: Project, name: str) -> str:
     with project.database.write() as connection:
         state.set_setting(connection, _setting(), name)
     return name
+
+
+def language(project: Project) -> str | None:
+    with project.database.read() as connection:
+        chosen: str | None = state.setting(connection, f"language of {project.actor.name}")
+    return chosen
+
+
+def set_language(project: Project, code: str) -> None:
+    project.require(Role.VIEWER, "choose_a_language")
+    with project.database.write() as connection:
+        state.set_setting(connection, f"language of {project.actor.name}", code)
 
 
 def _setting() -> str:

@@ -1,0 +1,73 @@
+"""Which language a browser tab is shown in, and the switch that changes it."""
+
+import json
+import re
+from contextlib import suppress
+from pathlib import Path
+
+import streamlit as st
+
+from llm_triage.core.errors import TriageError
+from llm_triage.core.language import ENGLISH, configured_language, current_language, first_known, look_up_with
+from llm_triage.core.message import language_names
+from llm_triage.dashboard import session, streamlit_internals
+from llm_triage.workflows.accounts import preferences
+
+_COOKIE = "llm_triage_language"
+_SCRIPT = Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
+
+look_up_with(lambda: streamlit_internals.session_value("language"))
+streamlit_internals.keep_language_in_downloads()
+
+
+def decide() -> None:
+    """The saved choice, else ?lang=, else the server's --lang, else the browser's. Call it before drawing anything."""
+    state = st.session_state
+    if asked := first_known(st.query_params.get("lang")):
+        state["asked_language"] = asked
+    if "saved_language" not in state:
+        with suppress(TriageError):  # The page says what is wrong, and the next run asks again.
+            state["saved_language"] = _saved()
+    accepted = re.split("[,;]", st.context.headers.get("accept-language", ""))
+    wanted = (state.get("saved_language"), state.get("asked_language"), configured_language(), st.context.locale)
+    state["language"] = first_known(*wanted, *accepted) or ENGLISH
+
+
+def tell_browser() -> None:
+    """Gives reader_language.js what it needs."""
+    settings = {
+        "language": current_language().replace("_", "-"),
+        "inAddress": "asked_language" in st.session_state,
+        "cookie": st.session_state.get("language_cookie"),
+    }
+    script = f"<script>{{const settings = {json.dumps(settings)};\n{_SCRIPT}}}</script>"
+    st.container(key="language_script").html(script, unsafe_allow_javascript=True)
+
+
+def switch() -> None:
+    names = language_names()
+    st.menu_button(
+        names[current_language()],
+        list(names),
+        format_func=names.__getitem__,
+        key="language_switch",
+        on_click=_choose,
+        icon=":material/language:",
+        type="tertiary",
+    )
+
+
+def _saved() -> str | None:
+    """With no sign-in, two browsers share one reviewer's name, so the choice is the browser's."""
+    if session.needs_sign_in():
+        return preferences.language(session.own_project())
+    return st.context.cookies.get(_COOKIE)
+
+
+def _choose() -> None:
+    chosen = st.session_state["saved_language"] = st.session_state["language_switch"]
+    if session.needs_sign_in():
+        with suppress(TriageError):  # It still holds for this tab.
+            preferences.set_language(session.own_project(), chosen)
+    else:
+        st.session_state["language_cookie"] = f"{_COOKIE}={chosen}"
