@@ -26,6 +26,7 @@ COMMANDS = (
     "attribute",
     "report",
     "queue",
+    "mode",
     "user",
     "labeller",
     "judge",

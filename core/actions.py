@@ -70,3 +70,12 @@ class Tracking(NamedTuple):
 
     def changes_from(self, other: "Tracking") -> dict[str, Any]:
         return {name: value for name, value in self._asdict().items() if value != getattr(other, name)}
+
+    def joined_with(self, other: "Tracking") -> "Tracking":
+        """For two kinds that become one. Both owners and both notes are kept."""
+        return Tracking(
+            ", ".join(dict.fromkeys(filter(None, (self.owner, other.owner)))),
+            other.status if self.status is ActionStatus.OPEN else self.status,
+            "\n".join(dict.fromkeys(filter(None, (self.note, other.note)))),
+            self.since or other.since,
+        )

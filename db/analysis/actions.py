@@ -16,6 +16,13 @@ def tracked(connection: Connection) -> dict[Kind, Tracking]:
 
 
 def save(connection: Connection, kind: Kind, tracking: Tracking) -> None:
-    key = {"category": kind.category.value, "subtype": str(kind.subtype or "")}
-    connection.execute(actions.delete().filter_by(**key))
-    connection.execute(actions.insert().values(**key, **tracking._asdict()))
+    delete(connection, kind)
+    connection.execute(actions.insert().values(**_key(kind), **tracking._asdict()))
+
+
+def delete(connection: Connection, kind: Kind) -> None:
+    connection.execute(actions.delete().filter_by(**_key(kind)))
+
+
+def _key(kind: Kind) -> dict[str, str]:
+    return {"category": kind.category.value, "subtype": str(kind.subtype or "")}

@@ -7,20 +7,20 @@ from typing import Any, NamedTuple
 import msgspec
 from sqlalchemy import Row, bindparam, column, func, select, table
 
-from llm_triage.core.review import Review, ReviewKind, Verdict
+from llm_triage.core.review import Review
 from llm_triage.core.stored import current_label
 from llm_triage.core.tally import Tally, add
 from llm_triage.core.taxonomy import Category
 from llm_triage.db.analysis import summary
 from llm_triage.db.bulk import chunks, insert_tuples, tuple_maker
 from llm_triage.db.database import Connection, Database
-from llm_triage.db.filtering import Condition, visible
+from llm_triage.db.filtering import visible
 from llm_triage.db.project import state
+from llm_triage.db.review.history import where
 from llm_triage.db.tables.base import now
 from llm_triage.db.tables.project import labels
 from llm_triage.db.tables.review import reviews
 
-_decode_verdict = msgspec.json.Decoder(Verdict).decode
 _CURRENT = ("category", "subtype", "status", "cause", "bad_item", "conflict_flag", "unverifiable_flag")
 _SET_CURRENT = (
     labels.update()
@@ -149,7 +149,7 @@ def histories(connection: Connection, rows: Collection[int]) -> dict[int, tuple[
     """Oldest first. A record that nobody has reviewed has no entry."""
     found = defaultdict(list)
     for chunk in chunks(rows):
-        for row, review in _where(connection, reviews.c.record.in_(chunk)):
+        for row, review in where(connection, reviews.c.record.in_(chunk)):
             found[row].append(review)
     return {row: tuple(history) for row, history in found.items()}
 
@@ -157,11 +157,11 @@ def histories(connection: Connection, rows: Collection[int]) -> dict[int, tuple[
 def sent_by(connection: Connection, client: str, sequences: Collection[int]) -> dict[int, tuple[int, Review]]:
     """The (record, review) already saved under each of a browser's sequence numbers."""
     conditions = ((reviews.c.client == client) & reviews.c.sequence.in_(chunk) for chunk in chunks(sequences))
-    return {review.sequence or 0: (row, review) for each in conditions for row, review in _where(connection, each)}
+    return {review.sequence or 0: (row, review) for each in conditions for row, review in where(connection, each)}
 
 
 def in_batch(connection: Connection, batch: str) -> list[tuple[int, Review]]:
-    return _where(connection, reviews.c.batch == batch)
+    return where(connection, reviews.c.batch == batch)
 
 
 def last_open_batch(connection: Connection, reviewer: str) -> tuple[str, int] | None:
@@ -182,19 +182,6 @@ def lay_over_labels(connection: Connection, rows: Collection[int]) -> None:
     if history := histories(connection, rows):
         reviewed = connection.execute(select(labels).where(labels.c.record.in_(history))).all()
         connection.execute(_SET_CURRENT, [_current(label, history[label.record]) for label in reviewed])
-
-
-def _where(connection: Connection, condition: Condition) -> list[tuple[int, Review]]:
-    return [_review(row) for row in connection.execute(select(reviews).where(condition).order_by(reviews.c.id))]
-
-
-def _review(row: Row[Any]) -> tuple[int, Review]:
-    values = row._asdict()
-    record = values.pop("record")
-    values["kind"] = ReviewKind(row.kind)
-    values["verdict"] = row.verdict and _decode_verdict(row.verdict)
-    values["shown_category"] = row.shown_category and Category(row.shown_category)
-    return record, Review(**values)
 
 
 def _columns(record: int, review: Review) -> dict[str, Any]:

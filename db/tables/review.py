@@ -1,4 +1,4 @@
-"""Reviews, which are only added; queues and who holds which record; and what a team adds to the taxonomy."""
+"""Reviews, which are only added; queues and who holds which record; and a team's guidelines."""
 
 from sqlalchemy import BigInteger, Boolean, Column, Double, ForeignKey, Integer, Table, Text, UniqueConstraint
 
@@ -63,13 +63,6 @@ reservations = Table(
     Column("tab", UserText, nullable=False),
     Column("expires_at", Moment, nullable=False),
     Column("wanted_by", UserText),  # A reviewer who has nothing to do.
-)
-
-own_subtypes = Table(
-    "own_subtypes",
-    metadata,
-    Column("name", UserText, primary_key=True),
-    Column("category", Text, nullable=False),
 )
 
 guidelines = Table(

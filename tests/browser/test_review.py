@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 from llm_triage.core.filters import Filter
 from llm_triage.core.review import ReviewKind, Verdict
 from llm_triage.core.taxonomy import Category
+from llm_triage.workflows.modes import managing
 from llm_triage.workflows.project import catalogue, open_project
 from llm_triage.workflows.review import guidelines, queues, reviewing
 from support.browser import Server, new_page, settle
@@ -197,7 +198,7 @@ def test_a_blind_queue_sends_no_label(screen):
 
 
 def test_details_survive_moving_away_and_an_undo(screen):
-    guidelines.add_subtype(screen.project, Category.OTHER, "Wrong honorifics")
+    managing.add(screen.project, "Wrong honorifics")
     screen.open(numbered(2))
     screen.press("c")
     expect(screen.card.locator(".headline")).to_contain_text("Intrinsic")

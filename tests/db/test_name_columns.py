@@ -32,7 +32,8 @@ WITHOUT_NAMES = {
         "key id task prompt_type labeller rule_category pre_category pre_subtype refusal checked "
         "category subtype status cause decided_by attempt "
     ),
-    "own_subtypes": "name category",
+    "marks": "reviewer source",
+    "modes": "name definition category",
     "pre_labels": "rules body",
     "project": "uid",
     "queues": "name ordering created_by",

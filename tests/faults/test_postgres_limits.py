@@ -12,8 +12,9 @@ from llm_triage.core.taxonomy import Category
 from llm_triage.workflows.accounts import managing
 from llm_triage.workflows.analysis import actions
 from llm_triage.workflows.exporting import snapshots
+from llm_triage.workflows.modes.managing import add as add_mode
 from llm_triage.workflows.project import Role, catalogue, open_project
-from llm_triage.workflows.review import cards, guidelines, queues
+from llm_triage.workflows.review import cards, queues
 from support.projects import add, assert_sums_are_true, output, postgres_database, review, stored
 from support.reviewers import Reviewer
 
@@ -61,7 +62,7 @@ WITH_OWN_LIMIT = (
     lambda p, name: review(p, stored(p)[0].key, "other", subtype=name),
     lambda p, name: snapshots.freeze(p, name, EVERYTHING),
     lambda p, name: managing.add(p, name, Role.ADMIN, "a synthetic password"),
-    lambda p, name: guidelines.add_subtype(p, Category.OTHER, name),
+    lambda p, name: add_mode(p, name),
 )
 
 

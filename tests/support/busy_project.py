@@ -12,6 +12,7 @@ from llm_triage.workflows.endpoints import judging
 from llm_triage.workflows.endpoints.endpoint_settings import Endpoint, Use
 from llm_triage.workflows.exporting import exports, snapshots
 from llm_triage.workflows.labelling import learning
+from llm_triage.workflows.modes.managing import add as add_mode
 from llm_triage.workflows.project import Role, catalogue
 from llm_triage.workflows.report import pins
 from llm_triage.workflows.review import agreement, guidelines, queues, reviewing
@@ -42,7 +43,7 @@ def fill(project):
     catalogue.set_base_model(project, "v2", "base")
     catalogue.set_version_order(project, ["v1", "v2"])
     guidelines.write(project, {None: "Judge the answer, not its tone."})
-    guidelines.add_subtype(project, Category.OTHER, "Brush-off")
+    add_mode(project, "Brush-off")
     _review(project, stored(project, Filter(model_version=("v1",))))
     audit_samples.draw(project, 3, seed=1)
     with mock_endpoint(contradicts) as judge:

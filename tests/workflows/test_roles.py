@@ -7,6 +7,7 @@ import pytest
 
 from llm_triage.core.errors import NotAllowedError
 from llm_triage.core.filters import EVERYTHING
+from llm_triage.core.modes import MarkSource, Mode
 from llm_triage.core.review import Verdict
 from llm_triage.core.taxonomy import Category
 from llm_triage.workflows.accounts import managing, preferences
@@ -14,18 +15,23 @@ from llm_triage.workflows.analysis import audit_samples
 from llm_triage.workflows.endpoints import judge_settings, judging, probing
 from llm_triage.workflows.endpoints.endpoint_settings import Endpoint, Use
 from llm_triage.workflows.labelling import prelabelling
+from llm_triage.workflows.modes import managing as modes
+from llm_triage.workflows.modes import marking
 from llm_triage.workflows.project import Role, catalogue, open_project
 from llm_triage.workflows.report import pins
 from llm_triage.workflows.review import agreement, dealing, guidelines, queues, review_files, reviewing
 from support.projects import add, output, review, stored
 
 VERDICT = Verdict(Category.OTHER)
+MODE = Mode(1, "Rude", "", Category.OTHER)
 FOR_REVIEWERS = {
     "review": lambda project, key: reviewing.review(project, key, VERDICT),
     "reserve records": lambda project, key: dealing.deal(project, dealing.Stream(), "tab", [], 1),
     "confirm in bulk": lambda project, key: reviewing.bulk_confirm(project, EVERYTHING),
     "undo a bulk confirmation": lambda project, key: reviewing.undo_bulk(project, "batch"),
     "make a queue": lambda project, key: queues.create_from_keys(project, "new", [key]),
+    "add a mode": lambda project, key: modes.add(project, "Evasive"),
+    "mark": lambda project, key: marking.mark(project, MODE, {key: True}, MarkSource.PAGE),
     "pin": lambda project, key: pins.set_pinned(project, key, True),
     "reorder versions": lambda project, key: catalogue.set_version_order(project, ["v1"]),
 }
@@ -40,7 +46,10 @@ FOR_ADMINS = {
     "set a base model": lambda project, key: catalogue.set_base_model(project, "v1", None),
     "draw an audit": lambda project, key: audit_samples.draw(project, 1),
     "write guidelines": lambda project, key: guidelines.write(project, {None: "Text."}),
-    "add a subtype": lambda project, key: guidelines.add_subtype(project, Category.OTHER, "Rude"),
+    "edit a mode": lambda project, key: modes.edit(project, MODE, name="Curt"),
+    "merge modes": lambda project, key: modes.merge(project, MODE, MODE),
+    "delete a mode": lambda project, key: modes.delete(project, MODE),
+    "decide a mark": lambda project, key: marking.mark(project, MODE, {key: True}, MarkSource.PAGE, decision=True),
     "set an endpoint": lambda project, key: judge_settings.set_endpoint(
         project, Endpoint(Use.JUDGE, "http://judge.invalid/v1", "model")
     ),
@@ -64,6 +73,7 @@ def team(tmp_path_factory):
     add(project, [output("other", number) for number in range(2)])
     key = stored(project)[0].key
     review(project, key, "other")
+    modes.add(project, MODE.name)
     queues.create(project, "theirs")
     yield project, key
     project.database.close()

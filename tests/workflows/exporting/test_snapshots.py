@@ -4,11 +4,10 @@ import pytest
 
 from llm_triage.core.errors import CancelledError, InputError, NotAllowedError, NotFoundError, StorageError
 from llm_triage.core.filters import EVERYTHING, Filter
-from llm_triage.core.taxonomy import Category
 from llm_triage.workflows.exporting import exports, snapshots
 from llm_triage.workflows.exporting.splitting import Part, Side
+from llm_triage.workflows.modes import managing
 from llm_triage.workflows.project import Role, catalogue
-from llm_triage.workflows.review import guidelines
 from support.projects import add, output, review, stored
 from support.sets import add_reviewed, exported, lines
 
@@ -16,7 +15,7 @@ NAMES = [each.name for each in (*exports.FORMATS, *exports.TRAINING_FORMATS)]
 
 
 def test_a_snapshot_exports_the_same_bytes_after_later_edits(project):
-    guidelines.add_subtype(project, Category.OTHER, "Rude")
+    managing.add(project, "Rude")
     add_reviewed(project, "other", output("other", 1, team="検索"), subtype="Rude", note="a\0b", correction="Polite.")
     add_reviewed(project, "safety_over_refusal", output("safety_over_refusal", 2))
     add_reviewed(project, "no_error", output("no_error", 2, "v2"), output("safety_over_refusal", 3, prompt_safe=False))
@@ -31,7 +30,7 @@ def test_a_snapshot_exports_the_same_bytes_after_later_edits(project):
     assert snapshots.freeze(project, "failures", failures).records == 3
     card = exports.preview(project, "failures", "dpo").card.markdown()
 
-    guidelines.rename_subtype(project, "Rude", "Curt")
+    managing.edit(project, managing.named(project, "Rude"), name="Curt")
     for each in stored(project):
         review(project, each.key, "extrinsic_hallucination", bad_item=True)
     add(project, [output("other", n, "v3", column="new") for n in range(9)])

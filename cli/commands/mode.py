@@ -1,0 +1,70 @@
+"""A team's own failure modes."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from llm_triage.cli import options, output
+from llm_triage.core.message import Message
+from llm_triage.core.taxonomy import Category
+
+if TYPE_CHECKING:
+    from llm_triage.workflows.project import Project
+
+app = typer.Typer()
+group = typer.Typer(no_args_is_help=True)
+app.add_typer(group, name="mode", help="Name your own kinds of failure, and mark the records that have them.")
+
+_DEFINITION = typer.Option(metavar="TEXT", help="What an output with this mode does wrong.")
+_CATEGORY = typer.Option(metavar="NAME", help="The category of failure that it belongs to.")
+
+
+@group.command()
+@options.uses_project
+def add(
+    project: "Project",
+    name: str,
+    definition: Annotated[str, _DEFINITION] = "",
+    category: Annotated[Category, _CATEGORY] = Category.OTHER,
+) -> None:
+    """Add a mode."""
+    from llm_triage.workflows.modes import managing
+
+    mode = managing.add(project, name, definition, category)
+    output.tell(Message("mode.added", name=mode.name, category=mode.category))
+
+
+@group.command()
+@options.uses_project
+def edit(
+    project: "Project",
+    name: str,
+    definition: Annotated[str | None, _DEFINITION] = None,
+    category: Annotated[Category | None, _CATEGORY] = None,
+) -> None:
+    """Change a mode's definition, or move it to another category."""
+    from llm_triage.workflows.modes import managing
+
+    mode = managing.edit(project, managing.named(project, name), definition=definition, category=category)
+    output.tell(Message("mode.saved", name=mode.name, category=mode.category))
+
+
+@group.command()
+@options.uses_project
+def rename(project: "Project", old: str, new: str) -> None:
+    """Rename a mode. Its marks, verdicts and action follow."""
+    from llm_triage.workflows.modes import managing
+
+    mode = managing.named(project, old)
+    output.tell(Message("mode.renamed", old=mode.name, new=managing.edit(project, mode, name=new).name))
+
+
+@group.command()
+@options.uses_project
+def merge(project: "Project", name: str, into: str) -> None:
+    """Merge the mode NAME into the mode INTO. A record that had either has INTO."""
+    from llm_triage.workflows.modes import managing
+
+    mode = managing.named(project, name)
+    kept = managing.merge(project, mode, managing.named(project, into))
+    output.tell(Message("mode.merged", old=mode.name, new=kept.name))

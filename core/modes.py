@@ -1,0 +1,86 @@
+"""A team's own failure modes, and how people's marks say which records have them."""
+
+import unicodedata
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+from enum import StrEnum
+
+import msgspec
+
+from llm_triage.core.review import Review, ReviewKind, standing
+from llm_triage.core.taxonomy import FAILURES, Category
+
+
+class Mode(msgspec.Struct, frozen=True):
+    """A kind of failure that a team has named. A record can have several."""
+
+    id: int
+    name: str
+    definition: str
+    category: Category
+
+
+class MarkSource(StrEnum):
+    """How a mark was got. Only those of an audit are a random sample."""
+
+    CARD = "card"
+    PAGE = "page"  # The Record page.
+    SEARCH = "search"
+    FILE = "file"
+    SUGGESTION = "suggestion"  # An example of a suggested mode that someone accepted.
+    AUDIT = "audit"
+    VERDICT = "verdict"  # Never stored: a verdict whose subtype is the mode.
+
+
+class Mark(msgspec.Struct, frozen=True):
+    """One person's answer to whether a record has a mode. Marks are only added."""
+
+    record: int  # The record's row.
+    mode: int  # The mode's id.
+    reviewer: str
+    present: bool | None  # None for an undo.
+    source: MarkSource
+    decision: bool = False  # An admin's answer, which counts whatever reviewers said.
+    undoes: int | None = None  # The id of the mark that an undo takes back.
+    id: int | None = None
+    created_at: datetime | None = None
+
+    def undone_by(self, reviewer: str) -> "Mark":
+        return Mark(self.record, self.mode, reviewer, None, self.source, undoes=self.id)
+
+
+def folded(name: str) -> str:
+    """A name without the differences that do not make it another name.
+
+    >>> folded(" Ｗrong　ＴＯＮＥ ") == folded("wrong tone")
+    True
+    """
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+
+
+def marks_in_verdicts(record: int, history: Sequence[Review], modes: Iterable[Mode]) -> list[Mark]:
+    """A mark for each verdict that counts and has a mode as its subtype. After a decision, only that counts."""
+    ids, reviews = {mode.name: mode.id for mode in modes}, standing(history)
+    decisions = [each for each in reviews if each.kind is ReviewKind.DECISION]
+    return [
+        Mark(record, mode, each.reviewer, True, MarkSource.VERDICT, bool(decisions), created_at=each.created_at)
+        for each in decisions or [each for each in reviews if each.kind is ReviewKind.VERDICT]
+        if each.verdict and each.verdict.category in FAILURES and (mode := ids.get(each.verdict.subtype or ""))
+    ]
+
+
+def not_undone(history: Sequence[Mark]) -> list[Mark]:
+    undone = {mark.undoes for mark in history if mark.undoes}
+    return [mark for mark in history if mark.present is not None and mark.id not in undone]
+
+
+def counting(history: Sequence[Mark]) -> list[Mark]:
+    """Of one record's marks for one mode, oldest first: each reviewer's last, and the last decision."""
+    return list({None if mark.decision else mark.reviewer: mark for mark in not_undone(history)}.values())
+
+
+def is_present(history: Sequence[Mark]) -> bool | None:
+    """The decision, else the reviewers' answer if they agree, else None."""
+    marks = counting(history)
+    answers = {mark.present for mark in [mark for mark in marks if mark.decision] or marks}
+    return answers.pop() if len(answers) == 1 else None

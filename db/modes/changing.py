@@ -1,0 +1,80 @@
+"""Renames, moves, merges and deletes a mode, with the verdicts and the action that name it as a subtype."""
+
+import msgspec
+from msgspec.structs import replace
+from sqlalchemy import select, true
+
+from llm_triage.core.actions import Kind
+from llm_triage.core.modes import Mode, not_undone
+from llm_triage.db.analysis import actions, summary
+from llm_triage.db.bulk import chunks
+from llm_triage.db.database import Connection
+from llm_triage.db.filtering import TOUCHED
+from llm_triage.db.modes import marks, modes
+from llm_triage.db.project import state
+from llm_triage.db.review import history, reviews
+from llm_triage.db.tables.project import labels
+from llm_triage.db.tables.review import reviews as review_table
+
+
+def update(connection: Connection, old: Mode, new: Mode) -> None:
+    """Verdicts keep the category that people gave them."""
+    modes.save(connection, new)
+    if new.name != old.name:
+        modes.remember_name(connection, old, new.id)
+        _set_subtype(connection, old.name, new.name)
+    _carry_actions(connection, old, new)
+
+
+def merge(connection: Connection, old: Mode, into: Mode, merged_by: str) -> None:
+    """A record that had either mode has the merged one, so its marks of "absent" for the other are undone."""
+    undos = []
+    for one, other in ((old, into), (into, old)):
+        having = [row for row, present in marks.standing(connection, one, true()).items() if present]
+        against = (mark for own in marks.of_records(connection, [other], having).values() for mark in not_undone(own))
+        undos += [mark.undone_by(merged_by) for mark in against if not mark.present]
+    marks.append(connection, undos)
+    marks.move(connection, old, into)
+    modes.save(connection, replace(into, definition=into.definition or old.definition))
+    modes.remember_name(connection, old, into.id)
+    _set_subtype(connection, old.name, into.name)
+    _carry_actions(connection, old, into)
+    modes.delete(connection, old)
+
+
+def delete(connection: Connection, mode: Mode) -> None:
+    """Its marks and its action go. A verdict that had it as a subtype keeps the rest."""
+    modes.remember_name(connection, mode, mode.id)
+    _set_subtype(connection, mode.name, None)
+    for kind in actions.tracked(connection):
+        if kind.subtype == mode.name:
+            actions.delete(connection, kind)
+    modes.delete(connection, mode)
+
+
+def _set_subtype(connection: Connection, old: str, new: str | None) -> None:
+    rows = set()
+    for row, review in history.where(connection, history.may_have_subtype(old)):
+        if review.verdict and review.verdict.subtype == old:
+            verdict = msgspec.json.encode(replace(review.verdict, subtype=new)).decode()
+            connection.execute(review_table.update().where(review_table.c.id == review.id).values(verdict=verdict))
+            rows.add(row)
+    for chunk in chunks(rows):
+        prompts = connection.scalars(select(labels.c.prompt_hash).where(labels.c.record.in_(chunk))).all()
+        with summary.retallying(connection, prompts):
+            reviews.lay_over_labels(connection, chunk)
+    state.touch(connection, structure=True)
+
+
+def _carry_actions(connection: Connection, old: Mode, new: Mode) -> None:
+    """An action is tracked by category and subtype: under the mode's category, and any that its verdicts have."""
+    used = select(labels.c.category).where(TOUCHED, labels.c.subtype == new.name).distinct()
+    in_use = set(connection.scalars(used))
+    for kind, tracking in actions.tracked(connection).items():
+        if kind.subtype == old.name:
+            actions.delete(connection, kind)
+            moved = {new.category} if kind.category is old.category else set()
+            for category in moved | ({kind.category} if kind.category in in_use or not moved else set()):
+                target = Kind(category, new.name)
+                held = actions.tracked(connection).get(target)
+                actions.save(connection, target, held.joined_with(tracking) if held else tracking)

@@ -1,0 +1,64 @@
+"""Appends marks, and reads them together with the verdicts that have a mode as their subtype."""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+
+import msgspec
+from sqlalchemy import ColumnElement, select
+
+from llm_triage.core.modes import Mark, MarkSource, Mode, is_present, marks_in_verdicts
+from llm_triage.db.bulk import chunks
+from llm_triage.db.database import Connection
+from llm_triage.db.project import state
+from llm_triage.db.review import history
+from llm_triage.db.tables.base import now
+from llm_triage.db.tables.modes import marks
+from llm_triage.db.tables.project import labels
+from llm_triage.db.tables.review import reviews
+
+Histories = dict[tuple[int, int], list[Mark]]  # By record and mode, oldest first.
+
+
+def append(connection: Connection, new: Sequence[Mark]) -> None:
+    for chunk in chunks(new):
+        rows = [msgspec.structs.asdict(mark) | {"created_at": mark.created_at or now()} for mark in chunk]
+        connection.execute(marks.insert(), [{name: row[name] for name in row if name != "id"} for row in rows])
+    if new:
+        state.touch(connection)
+
+
+def of_records(connection: Connection, modes: Sequence[Mode], rows: Collection[int]) -> Histories:
+    found: Histories = {}
+    for chunk in chunks(rows if modes else ()):
+        found |= histories(connection, modes, labels.c.record.in_(chunk))
+    return found
+
+
+def standing(connection: Connection, mode: Mode, among: ColumnElement[bool]) -> dict[int, bool]:
+    """Whether each marked record has the mode, by row. One on which reviewers differ is left out."""
+    answers = {row: is_present(own) for (row, _), own in sorted(histories(connection, [mode], among).items())}
+    return {row: present for row, present in answers.items() if present is not None}
+
+
+def histories(connection: Connection, modes: Sequence[Mode], among: ColumnElement[bool]) -> Histories:
+    """`among` is a condition on the labels table."""
+    found: Histories = defaultdict(list)
+    if not modes:
+        return {}
+    query = select(marks).join(labels).where(marks.c.mode.in_([mode.id for mode in modes]), among)
+    for row in connection.execute(query.order_by(marks.c.id)):
+        found[row.record, row.mode].append(Mark(**{**row._asdict(), "source": MarkSource(row.source)}))
+    named = history.may_have_subtype(modes[0].name if len(modes) == 1 else None)
+    naming = select(reviews.c.record).join(labels).where(named, among).correlate(None)
+    reviewed = defaultdict(list)
+    for record, review in history.where(connection, reviews.c.record.in_(naming)):
+        reviewed[record].append(review)
+    for record, own in reviewed.items():
+        for mark in marks_in_verdicts(record, own, modes):
+            found[record, mark.mode].append(mark)
+            found[record, mark.mode].sort(key=lambda each: each.created_at or now())
+    return dict(found)
+
+
+def move(connection: Connection, old: Mode, new: Mode) -> None:
+    connection.execute(marks.update().where(marks.c.mode == old.id).values(mode=new.id))

@@ -1,0 +1,1 @@
+"""A team's own failure modes: naming them, marking records, and finding more."""

@@ -1,0 +1,98 @@
+"""Adding, changing and deleting a team's failure modes."""
+
+from msgspec.structs import replace
+
+from llm_triage.core.errors import InputError
+from llm_triage.core.filters import NO_SUBTYPE
+from llm_triage.core.glossary import entry, section
+from llm_triage.core.message import Message
+from llm_triage.core.modes import Mode, folded
+from llm_triage.core.taxonomy import FAILURES, Category
+from llm_triage.db.database import Connection
+from llm_triage.db.modes import changing, modes
+from llm_triage.workflows.project import Project, Role
+
+LONGEST_NAME = 60
+
+
+def listing(project: Project) -> list[Mode]:
+    """In order of name."""
+    with project.database.read() as connection:
+        return modes.listing(connection)
+
+
+def named(project: Project, name: str) -> Mode:
+    """Ignores case and full-width forms, and knows former names. An unknown name is refused with the known ones."""
+    with project.database.read() as connection:
+        return modes.named(connection, name)
+
+
+def add(project: Project, name: str, definition: str = "", category: Category = Category.OTHER) -> Mode:
+    project.require(Role.REVIEWER, "add_a_mode")
+    with project.database.write() as connection:
+        return add_within(project, connection, name, definition, category)
+
+
+def add_within(project: Project, connection: Connection, name: str, definition: str, category: Category) -> Mode:
+    """`add`, for a workflow that has more to do in the same transaction."""
+    project.require(Role.REVIEWER, "add_a_mode")
+    return modes.add(connection, _unused(connection, name), definition.strip(), _failure(category))
+
+
+def edit(
+    project: Project,
+    mode: Mode,
+    *,
+    name: str | None = None,
+    definition: str | None = None,
+    category: Category | None = None,
+) -> Mode:
+    """Renames it, changes its definition or moves it to another category. What is not given stays."""
+    project.require(Role.ADMIN, "change_a_mode")
+    with project.database.write() as connection:
+        old = modes.by_id(connection, mode.id)
+        new = replace(
+            old,
+            name=old.name if name in (None, old.name) else _unused(connection, name or "", old),
+            definition=old.definition if definition is None else definition.strip(),
+            category=_failure(category or old.category),
+        )
+        changing.update(connection, old, new)
+    return new
+
+
+def merge(project: Project, mode: Mode, into: Mode) -> Mode:
+    """`into` takes the marks, verdicts and action of `mode`, which is then gone."""
+    project.require(Role.ADMIN, "change_a_mode")
+    if mode.id == into.id:
+        raise InputError(Message("mode.merge_with_itself", name=into.name))
+    with project.database.write() as connection:
+        old, kept = modes.by_id(connection, mode.id), modes.by_id(connection, into.id)
+        changing.merge(connection, old, kept, project.actor.name)
+        return modes.by_id(connection, into.id)
+
+
+def delete(project: Project, mode: Mode) -> None:
+    """Its marks go too. A verdict that had it as a subtype keeps its category."""
+    project.require(Role.ADMIN, "delete_a_mode")
+    with project.database.write() as connection:
+        changing.delete(connection, modes.by_id(connection, mode.id))
+
+
+def _failure(category: Category) -> Category:
+    if category not in FAILURES:
+        raise InputError(Message("mode.not_a_failure", category=category, failures=FAILURES))
+    return Category(category)
+
+
+def _unused(connection: Connection, name: str, own: Mode | None = None) -> str:
+    name = " ".join(name.split())
+    if not 0 < len(name) <= LONGEST_NAME:
+        raise InputError(Message("mode.name_length", longest=LONGEST_NAME))
+    built_in = {folded(text) for value, each in section("subtype").items() for text in (value, each.name)}
+    if entry(name) or folded(name) in {NO_SUBTYPE, *built_in}:
+        raise InputError(Message("mode.name_built_in", name=name))
+    for other in modes.listing(connection):
+        if other != own and folded(other.name) == folded(name):
+            raise InputError(Message("mode.name_taken", name=other.name))
+    return name
