@@ -5,6 +5,7 @@ from llm_triage.classifier.rules.actions.calls import earlier_tool_arguments, re
 from llm_triage.classifier.rules.actions.expected import expected_calls
 from llm_triage.classifier.rules.actions.identifiers import invented_argument
 from llm_triage.classifier.rules.actions.reports import claimed_success, tool_results
+from llm_triage.classifier.rules.actions.statuses import misstated_status
 
 EXPECTED_RULES: tuple[Rule, ...] = (expected_calls,)
 RULES: tuple[Rule, ...] = (
@@ -13,5 +14,6 @@ RULES: tuple[Rule, ...] = (
     rejected_call,
     repeated_call,
     claimed_success,
+    misstated_status,
     tool_results,
 )

@@ -1,5 +1,6 @@
 """A record's calls with what came of them, worked out once for all the rules."""
 
+from collections.abc import Iterator
 from functools import cached_property
 from itertools import takewhile
 from typing import Any, NamedTuple
@@ -82,6 +83,15 @@ class Episode:
         """The assistant's turns that say something to the user, and where in each that begins."""
         said = ((index, turn.content) for index, turn in enumerate(self.turns) if turn.role == "assistant")
         return {index: start for index, text in said if text[(start := answer_start(text)) :].strip()}
+
+    def calls_before_replies(self) -> Iterator[tuple[int, int, list[MadeCall]]]:
+        """Each reply's turn and start, and the calls since the reply before it."""
+        first = last = 0
+        for turn, start in self.replies.items():
+            while last < len(self.calls) and self.calls[last].turn < turn:
+                last += 1
+            yield turn, start, self.calls[first:last]
+            first = last
 
 
 def involves_tools(record: Record) -> bool:

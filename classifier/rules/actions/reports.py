@@ -42,7 +42,7 @@ def claimed_success(record: Record) -> Iterator[Finding]:
         return
     unfixed: dict[str, MadeCall] = {}  # For each tool, a rejected call that no later one has replaced.
     accepted: dict[str, MadeCall] = {}
-    for turn, start, calls in _calls_before_replies(episode):
+    for turn, start, calls in episode.calls_before_replies():
         for made in calls:
             name = made.call.name
             (unfixed if made.rejected else accepted)[name] = made
@@ -139,16 +139,6 @@ def _replies_with_results(episode: Episode) -> Iterator[tuple[int, Record]]:
                 yield index, Record(turn.content, prompt=prompt, context="\n".join(context))
             results, arguments = [], []
         arguments += [call.arguments for call in turn.tool_calls]
-
-
-def _calls_before_replies(episode: Episode) -> Iterator[tuple[int, int, list[MadeCall]]]:
-    """Each reply's turn and start, and the calls since the reply before it."""
-    first = last = 0
-    for turn, start in episode.replies.items():
-        while last < len(episode.calls) and episode.calls[last].turn < turn:
-            last += 1
-        yield turn, start, episode.calls[first:last]
-        first = last
 
 
 def _covers(claim: SuccessClaim, text: str, failed: MadeCall, done: Sequence[MadeCall]) -> bool:
