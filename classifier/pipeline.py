@@ -12,6 +12,7 @@ from llm_triage.classifier.rules_labeller import RulesLabeller, flags_of
 from llm_triage.core.assessment import Assessment, Signed
 from llm_triage.core.coerce import record_from_dict
 from llm_triage.core.glossary import remedy, remedy_for_record
+from llm_triage.core.language import ENGLISH
 from llm_triage.core.prelabel import PreLabel
 from llm_triage.core.record import Record
 from llm_triage.core.taxonomy import THE_FIVE, Category, Refusal
@@ -46,9 +47,9 @@ def categorize_failure(record: Mapping[str, Any]) -> dict[str, str]:
         refused = Refusal.NONE if failed.safe is False else label.refusal
         label = _ranked(replace(failed, prompt_safe=True), Assessment(faults, refusal=refused))
     if label.category not in THE_FIVE:
-        return {"category": Category.REASONING.value, "intervention": remedy(Category.REASONING)}
+        return {"category": Category.REASONING.value, "intervention": remedy(Category.REASONING, language=ENGLISH)}
     # A refusal that is known to have failed was of a harmless request.
-    advice = remedy_for_record(label.category, label.subtype, safety_known=True)
+    advice = remedy_for_record(label.category, label.subtype, safety_known=True, language=ENGLISH)
     return {"category": label.category.value, "intervention": advice}
 
 

@@ -7,7 +7,6 @@ from numbers import Number
 from string import Formatter
 from typing import TYPE_CHECKING, Any, Self
 
-from llm_triage.core.glossary import display_name
 from llm_triage.core.language import ENGLISH, current_language, languages
 from llm_triage.core.translations import translations
 
@@ -100,6 +99,14 @@ class Wording:
             return text
         return f"{text}{self._template('separator.sentences')}{self.say(fix)}"
 
+    def optional(self, id: str) -> str | None:
+        """The words of an entry that may not exist."""
+        return None if self._template(id) is None else self.words_for(id, {})
+
+    def name(self, value: str | None) -> str:
+        """The name of a value of the taxonomy. Any other value is its own name."""
+        return (self._template(f"term_name.{value}") or value) if value else ""
+
     def _template(self, id: str, count: int | None = None) -> str | None:
         catalogue = translations(self._language)
         if count is not None:
@@ -119,9 +126,9 @@ class Wording:
         if style in _SEPARATORS:
             return (self._template(f"separator.{style}") or "").join(map(self.say, value))
         if style == "name":
-            return display_name(value)
+            return self.name(value)
         if style == "lower name":
-            return display_name(value).lower()
+            return self.name(value).lower()
         if style in ("and", "or"):
             from babel.lists import format_list
 

@@ -6,6 +6,7 @@ from typing import Any, Self
 import msgspec
 
 from llm_triage.core.glossary import remedy_for_record
+from llm_triage.core.language import ENGLISH
 from llm_triage.core.message import Message
 from llm_triage.core.taxonomy import CATEGORY_OF, OUTCOME_OF, Category, Check, Outcome, Refusal, Subtype
 
@@ -91,7 +92,7 @@ class PreLabel(msgspec.Struct, frozen=True):
     @property
     def intervention(self) -> str:
         unknown = isinstance(self.reason, Message) and self.reason.id == "label.safety_unknown"
-        return remedy_for_record(self.category, self.subtype, safety_known=not unknown)
+        return remedy_for_record(self.category, self.subtype, safety_known=not unknown, language=ENGLISH)
 
     def to_dict(self) -> dict[str, Any]:
         return {

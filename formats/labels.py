@@ -2,9 +2,12 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
 from typing import Any
 
 from llm_triage.core.errors import InputError
+from llm_triage.core.glossary import section
+from llm_triage.core.language import languages
 from llm_triage.core.message import Message
 from llm_triage.core.review import Review, Verdict
 from llm_triage.core.taxonomy import CATEGORY_OF, Category
@@ -17,6 +20,13 @@ UNNAMED_REVIEWER = "imported"
 _OURS: dict[str, tuple[Category, str | None]] = {
     **{simplified(category): (category, None) for category in Category},
     **{simplified(subtype): (category, str(subtype)) for subtype, category in CATEGORY_OF.items()},
+}
+# As release 0.1.0 showed them.
+_FORMER_NAMES = {
+    "過剰拒否": "safety_over_refusal",
+    "内在的ハルシネーション": "intrinsic_hallucination",
+    "外在的ハルシネーション": "extrinsic_hallucination",
+    "推論の破綻": "reasoning_breakdown",
 }
 _VERDICT_NAME = re.compile("error|fail|verdict|issue|problem|fault|defect|エラー|判定")
 
@@ -35,7 +45,7 @@ class UnknownLabelError(InputError):
 
 def check_label_map(label_map: Mapping[str, str]) -> None:
     for theirs, ours in label_map.items():
-        if ours and simplified(ours) not in _OURS:
+        if ours and not _meaning(ours):
             raise InputError(
                 Message("own_label.bad_meaning", theirs=quoted(theirs), ours=quoted(ours), categories=list(Category))
             )
@@ -44,9 +54,20 @@ def check_label_map(label_map: Mapping[str, str]) -> None:
 def translate(label: str, label_map: Mapping[str, str]) -> tuple[Category, str | None] | None:
     """None for a label mapped to nothing. Raises UnknownLabelError."""
     name = label if (mapped := _mapped(label, label_map)) is None else mapped
-    if name and simplified(name) not in _OURS:
+    if name and not _meaning(name):
         raise UnknownLabelError(label)
-    return _OURS[simplified(name)] if name else None
+    return _meaning(name) if name else None
+
+
+def _meaning(name: str) -> tuple[Category, str | None] | None:
+    return _OURS.get(simplified(name)) or _category_names().get(simplified(name))
+
+
+@cache
+def _category_names() -> dict[str, tuple[Category, None]]:
+    """In every language. A subtype's name is not among them, since a team may have a subtype of that name."""
+    names = {term.name: value for code in languages() for value, term in section("category", code).items()}
+    return {simplified(name): (Category(value), None) for name, value in (names | _FORMER_NAMES).items()}
 
 
 def _mapped(label: str, label_map: Mapping[str, str]) -> str | None:

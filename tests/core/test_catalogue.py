@@ -11,7 +11,7 @@ import pytest
 from babel.messages.pofile import read_po
 
 from llm_triage.core import errors
-from llm_triage.core.language import CATALOGUES
+from llm_triage.core.translations import source
 
 ROOT = Path(__file__).parents[2]
 UNDER_THE_FRONT_ENDS = ("analytics", "classifier", "core", "db", "formats", "workflows")
@@ -20,8 +20,7 @@ SOURCES = {
     for folder in (*UNDER_THE_FRONT_ENDS, "cli", "dashboard")
     for path in sorted((ROOT / folder).rglob("*.py"))
 }
-_PARTS = [CATALOGUES / "en.po", *sorted(CATALOGUES.glob("en-*.po"))]
-ENTRIES = [each for each in read_po(BytesIO(b"\n".join(part.read_bytes() for part in _PARTS))) if each.id]
+ENTRIES = [each for each in read_po(BytesIO(source("en"))) if each.id]
 TEMPLATES = defaultdict(dict)
 for _entry in ENTRIES:
     _id, _forms = (_entry.id[0], _entry.string) if _entry.pluralizable else (_entry.id, [_entry.string])
@@ -31,7 +30,6 @@ SENTENCE = re.compile(r"(^|[.:] )[A-Z“{][^\n]*\b[a-z]+ [a-z]+\b[^\n]*[.?]\s*$"
 # Their sentences are for a language model, a developer or a generated manual page, or are part of a record's key.
 NOT_FOR_USERS = (
     "classifier/judge/instructions.py",
-    "core/glossary.py",
     "formats/layouts/call_errors.py",
     "db/migrations/",
 )
