@@ -6,7 +6,7 @@ from enum import StrEnum
 import msgspec
 
 _BY_REVIEW = ("status", "reviewed_by", "reviewed_since", "reviewed_until")  # People choose what to review by label.
-_BY_LABEL = ("category", "subtype", "outcome", "pre_label", "shown", "refusal", "rule", "flag", *_BY_REVIEW)
+_BY_LABEL = ("category", "subtype", "mode", "outcome", "pre_label", "shown", "refusal", "rule", "flag", *_BY_REVIEW)
 
 
 class GraderFlag(StrEnum):
@@ -34,6 +34,7 @@ class Filter(msgspec.Struct, frozen=True, omit_defaults=True, kw_only=True):
     prompt_safe: bool | None = None
     category: tuple[str, ...] = ()  # The current label.
     subtype: tuple[str, ...] = ()
+    mode: tuple[str, ...] = ()  # People marked it present.
     outcome: tuple[str, ...] = ()
     pre_label: tuple[str, ...] = ()  # The category proposed.
     shown: tuple[str, ...] = ()  # The category proposed when people looked at it and gave it one.

@@ -6,7 +6,20 @@ from functools import cache
 from typing import Any
 
 from msgspec.structs import replace
-from sqlalchemy import JSON, ColumnElement, and_, cast, false, func, literal, literal_column, or_, select, true
+from sqlalchemy import (
+    JSON,
+    ColumnElement,
+    and_,
+    bindparam,
+    cast,
+    false,
+    func,
+    literal,
+    literal_column,
+    or_,
+    select,
+    true,
+)
 
 from llm_triage.core.filters import NO_SUBTYPE, Filter, GraderFlag
 from llm_triage.core.record import digest
@@ -14,6 +27,7 @@ from llm_triage.core.review import ANSWERED, SETTLED, ReviewKind, Status
 from llm_triage.core.taxonomy import OUTCOME_OF, Category
 from llm_triage.db.database import Connection
 from llm_triage.db.facets import needles
+from llm_triage.db.modes import marks, modes
 from llm_triage.db.tables.base import UserText
 from llm_triage.db.tables.exporting import exported_prompts
 from llm_triage.db.tables.labelling import pre_labels
@@ -124,6 +138,8 @@ def _conditions(connection: Connection, chosen: Filter) -> Iterator[Condition]:
         yield labels.c.safe == chosen.prompt_safe
     if chosen.outcome:
         yield labels.c.category.in_([each for each, outcome in OUTCOME_OF.items() if outcome in chosen.outcome])
+    if chosen.mode:
+        yield _has_mode(connection, chosen.mode)
     if chosen.status:
         yield _status({*chosen.status, *(ANSWERED if Status.REVIEWED in chosen.status else ())})
     if chosen.shown:
@@ -187,6 +203,13 @@ def _status(statuses: set[str]) -> Condition:
         return UNREVIEWED
     wanted = labels.c.status.in_(sorted(statuses))
     return wanted if Status.UNREVIEWED in statuses else and_(TOUCHED, wanted)
+
+
+def _has_mode(connection: Connection, names: Iterable[str]) -> Condition:
+    marked = (marks.standing(connection, modes.named(connection, name), true()) for name in names)
+    rows = sorted({row for answers in marked for row, present in answers.items() if present})
+    # Written into the statement, since there may be more of them than a statement can have parameters.
+    return labels.c.record.in_(bindparam(None, rows, expanding=True, literal_execute=True))
 
 
 def _trained(prompt: ColumnElement[int]) -> Condition:

@@ -1,12 +1,12 @@
 """A file of reviews: one row for each reviewer's verdict on a record that a project already holds."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 import msgspec
 
 from llm_triage.core.errors import InputError
-from llm_triage.core.message import Message, sentences
+from llm_triage.core.message import Message
 from llm_triage.core.review import Verdict
 from llm_triage.core.taxonomy import Cause
 from llm_triage.core.values import as_bool, as_number, as_text, quoted
@@ -18,18 +18,19 @@ from llm_triage.formats.rows import FileOrStream, note
 _CAUSES = {simplified(cause): cause for cause in Cause}
 
 
-class ReviewRow(NamedTuple):
+class Answered(NamedTuple):
+    """Which record a row is about, and who answered."""
+
     place: Message
     key: str | None
     id: str | None
     model_version: str | None
     dataset: str | None
     reviewer: str
-    verdict: Verdict
 
 
 class ReviewFile(NamedTuple):
-    rows: list[ReviewRow]
+    rows: list[tuple[Answered, Verdict]]
     blank: int  # Further rows, with no category: nobody has looked at those yet.
     encodings: list[Message]
 
@@ -45,36 +46,42 @@ def read_reviews(
     check_label_map(label_map)
     rows, blank = [], 0
     encodings: list[Message] = []
-    for place, columns in read_rows(source, name, encoding, encodings):
-        cells = {simplified(column): value for column, value in columns.items()}
+    for place, cells in named_rows(source, name, encoding, encodings):
         try:
             if verdict := _verdict(cells, label_map):
-                rows.append(_row(place, cells, reviewer, verdict))
+                rows.append((answered(place, cells, reviewer), verdict))
             else:
                 blank += 1
         except InputError as error:
-            raise row_error(name, place, error) from None
+            raise InputError(row_fault(name, place, error)) from None
     if not rows:
         raise InputError(Message("review_file.no_reviews", name=name))
     return ReviewFile(rows, blank, encodings)
 
 
-def row_error(name: str, place: Message, cause: Message | InputError, advice: Message | None = None) -> InputError:
-    fault = Message("file.fault_at", name=name, place=place, cause=cause)
-    return InputError(sentences(fault, advice, Message("review_file.nothing_saved")))
+def named_rows(
+    source: FileOrStream, name: str, encoding: str | None, encodings: list[Message]
+) -> Iterator[tuple[Message, dict[str, Any]]]:
+    """Each row's place, and its cells under simplified column names."""
+    for place, columns in read_rows(source, name, encoding, encodings):
+        yield place, {simplified(column): value for column, value in columns.items()}
+
+
+def row_fault(name: str, place: Message, cause: Message | InputError) -> Message:
+    return Message("file.fault_at", name=name, place=place, cause=cause)
 
 
 def preview_reviews(source: FileOrStream, name: str, encoding: str | None = None) -> ReviewPreview:
     found = ReviewPreview([], [])
-    for _, columns in read_rows(source, name, encoding, found.encodings):
+    for _, cells in named_rows(source, name, encoding, found.encodings):
         try:
-            translate(_word({simplified(column): value for column, value in columns.items()}, "category") or "", {})
+            translate(_word(cells, "category") or "", {})
         except UnknownLabelError as error:
             note(found.unknown_labels, error.label)
     return found
 
 
-def _row(place: Message, cells: Mapping[str, Any], reviewer: str | None, verdict: Verdict) -> ReviewRow:
+def answered(place: Message, cells: Mapping[str, Any], reviewer: str | None) -> Answered:
     key, id_, version, dataset, who = (
         _word(cells, name) for name in ("key", "id", "model_version", "dataset", "reviewer")
     )
@@ -82,7 +89,7 @@ def _row(place: Message, cells: Mapping[str, Any], reviewer: str | None, verdict
         raise InputError(Message("review_file.no_key"))
     if not (who := who or (reviewer or "").strip()):
         raise InputError(Message("review_file.no_reviewer"))
-    return ReviewRow(place, key, id_, version, dataset, who, verdict)
+    return Answered(place, key, id_, version, dataset, who)
 
 
 def _verdict(cells: Mapping[str, Any], label_map: Mapping[str, str]) -> Verdict | None:
@@ -93,14 +100,14 @@ def _verdict(cells: Mapping[str, Any], label_map: Mapping[str, str]) -> Verdict 
     cause = _word(cells, "cause")
     if cause and simplified(cause) not in _CAUSES:
         raise InputError(Message("review_file.unknown_cause", cause=quoted(cause), causes=list(Cause)))
-    flags = {name: _flag(cells, name) for name in ("conflict_flag", "unverifiable_flag")}
+    flags = {name: flag(cells, name) for name in ("conflict_flag", "unverifiable_flag")}
     verdict = Verdict(
         meant[0],
         _subtype(_word(cells, "subtype")) or meant[1],
         cause=_CAUSES[simplified(cause)] if cause else None,
         note=as_text(cells.get("note")),
         correction=as_text(cells.get("correction")),
-        bad_item=bool(_flag(cells, "bad_item")),
+        bad_item=bool(flag(cells, "bad_item")),
         failed_turn=_failed_turn(cells),
     )
     return msgspec.structs.replace(verdict, **flags)
@@ -119,7 +126,7 @@ def _word(cells: Mapping[str, Any], name: str) -> str | None:
     return (as_text(cells.get(simplified(name))) or "").strip() or None
 
 
-def _flag(cells: Mapping[str, Any], name: str) -> bool | None:
+def flag(cells: Mapping[str, Any], name: str) -> bool | None:
     try:
         return as_bool(cells.get(simplified(name)))
     except InputError as error:

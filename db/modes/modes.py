@@ -31,7 +31,7 @@ def find(connection: Connection, name: str) -> Mode | None:
     """The mode that has this name, else the one that had it before a rename or a merge."""
     known, former = listing(connection), former_names(connection).get(folded(name))
     candidates = (
-        *(mode for mode in known if mode.name == name),  # The first release told "Rude" from "rude" in a file.
+        *(mode for mode in known if mode.name == name),  # A file of reviews can bring both "Rude" and "rude".
         *(mode for mode in known if folded(mode.name) == folded(name)),
         *(mode for mode in known if mode.id == former),
     )

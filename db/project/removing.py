@@ -9,6 +9,7 @@ from sqlalchemy import Column, func, select
 from llm_triage.db.database import Connection
 from llm_triage.db.filtering import Condition, visible
 from llm_triage.db.tables.analysis import audit_samples, audits
+from llm_triage.db.tables.modes import marks
 from llm_triage.db.tables.project import import_values, imports, labels
 from llm_triage.db.tables.review import queue_items, queues, reviews
 
@@ -18,6 +19,7 @@ class Losses(NamedTuple):
 
     records: int
     reviews: int
+    marks: int
     versions: list[str]
     queues: list[str]
     audits: list[int]
@@ -38,9 +40,11 @@ def losses(connection: Connection, doomed: Collection[int]) -> Losses:
     gone_queues, shortened_queues = split(queues.c.name, queues.join(queue_items).join(labels))
     gone_audits, shortened_audits = split(audit_samples.c.audit, audit_samples.join(labels))
     reviewed = select(func.count()).select_from(reviews.join(labels)).where(going, reviews.c.undoes.is_(None))
+    marked = select(func.count()).select_from(marks.join(labels)).where(going, marks.c.undoes.is_(None))
     return Losses(
         connection.scalar(select(func.count()).where(going)) or 0,
         connection.scalar(reviewed) or 0,
+        connection.scalar(marked) or 0,
         sorted(_versions(connection, imports.c.id.in_(doomed)) - _versions(connection, imports.c.id.not_in(doomed))),
         gone_queues,
         gone_audits,

@@ -15,6 +15,7 @@ from llm_triage.db.analysis import summary
 from llm_triage.db.bulk import chunks, insert_tuples, tuple_maker
 from llm_triage.db.database import Connection, Database
 from llm_triage.db.filtering import visible
+from llm_triage.db.modes import modes, subtypes
 from llm_triage.db.project import state
 from llm_triage.db.review.history import where
 from llm_triage.db.tables.base import now
@@ -41,11 +42,12 @@ class _Planned(NamedTuple):
     basis: tuple[Any, ...]
     current: tuple[Any, ...]
     reviews: list[tuple[Any, ...]]
+    with_subtypes: list[Review]  # Those that may name a mode which is new.
 
 
 def append(connection: Connection, new: Sequence[tuple[int, Review]]) -> None:
     """Saves (record, review) pairs in order."""
-    for chunk in chunks(new):
+    for chunk in chunks(subtypes.add_modes_for(connection, new)):
         rows = {row for row, _ in chunk}
         before = connection.execute(select(labels).where(labels.c.record.in_(rows))).all()
         with summary.retallying(connection, [label.prompt_hash for label in before]):
@@ -71,7 +73,7 @@ def append_many(database: Database, rows: Collection[int], choose: Chooser) -> i
                 outdated = {row for row, plan in planned.items() if plan.prompt_hash in reviewed}
                 if restructured := state.read(connection).structure != structure:
                     outdated |= _relabelled_or_gone(connection, planned)
-                if len(outdated) > _MOST_REDONE:
+                if len(outdated) > _MOST_REDONE or modes.listing(connection) != modes.listing(snapshot):
                     continue
                 dropped = {row: planned.pop(row) for row in outdated}
                 if restructured:
@@ -94,6 +96,7 @@ def append_unseen(database: Database, new: Sequence[tuple[int, Review]]) -> int:
         held = histories(connection, rows)
         seen = {(row, each.reviewer, each.kind, each.verdict) for row, history in held.items() for each in history}
         given = [(row, each) for row in sorted(connection.scalars(present)) for each in brought[row]]
+        given = subtypes.with_current_names(connection, given)
         return [(row, each) for row, each in given if (row, each.reviewer, each.kind, each.verdict) not in seen]
 
     return append_many(database, brought, unseen)
@@ -101,7 +104,7 @@ def append_unseen(database: Database, new: Sequence[tuple[int, Review]]) -> int:
 
 def _plan(connection: Connection, new: Sequence[tuple[int, Review]]) -> Iterator[tuple[int, _Planned]]:
     added = defaultdict(list)
-    for row, review in new:
+    for row, review in subtypes.with_current_names(connection, new):
         added[row].append(review)
     held, as_tuple = histories(connection, added), tuple_maker(connection, _WITHOUT_ID)
     for label in connection.execute(select(labels).where(labels.c.record.in_(added))):
@@ -114,6 +117,7 @@ def _plan(connection: Connection, new: Sequence[tuple[int, Review]]) -> Iterator
                 tuple(getattr(label, name) for name in _BASIS),
                 tuple(current[f"new_{name}"] for name in _CURRENT),
                 [as_tuple(_columns(row, each)) for each in added[row]],
+                [each for each in added[row] if subtypes.own_subtype(each)],
             ),
         )
 
@@ -133,6 +137,7 @@ def _store(connection: Connection, planned: Mapping[int, _Planned], effect: Tall
     if not planned:
         return 0
     new = [review for plan in planned.values() for review in plan.reviews]
+    subtypes.add_modes_for(connection, [(row, each) for row, plan in planned.items() for each in plan.with_subtypes])
     insert_tuples(connection, _WITHOUT_ID, new)
     alike = defaultdict(list)
     for row, plan in planned.items():

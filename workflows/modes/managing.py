@@ -3,13 +3,14 @@
 from msgspec.structs import replace
 
 from llm_triage.core.errors import InputError
-from llm_triage.core.filters import NO_SUBTYPE
+from llm_triage.core.filters import NO_SUBTYPE, Filter
 from llm_triage.core.glossary import entry, section
 from llm_triage.core.message import Message
 from llm_triage.core.modes import Mode, folded
 from llm_triage.core.taxonomy import FAILURES, Category
 from llm_triage.db.database import Connection
 from llm_triage.db.modes import changing, modes
+from llm_triage.workflows.modes import marking
 from llm_triage.workflows.project import Project, Role
 
 LONGEST_NAME = 60
@@ -70,6 +71,12 @@ def merge(project: Project, mode: Mode, into: Mode) -> Mode:
         old, kept = modes.by_id(connection, mode.id), modes.by_id(connection, into.id)
         changing.merge(connection, old, kept, project.actor.name)
         return modes.by_id(connection, into.id)
+
+
+def delete_warning(project: Project, mode: Mode) -> Message:
+    """What would go with the mode."""
+    marked = marking.marked(project, mode, Filter(probes=True))
+    return Message("mode.will_delete", name=mode.name, records=len(marked))
 
 
 def delete(project: Project, mode: Mode) -> None:

@@ -1,5 +1,6 @@
 """Saves and reads people's marks: whether a record has a mode."""
 
+from collections import Counter
 from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
@@ -20,6 +21,15 @@ class MarkedMode(NamedTuple):
     mode: Mode
     present: bool | None  # None while reviewers differ.
     marks: list[Mark]  # Each reviewer's last, and the last decision.
+
+
+class MarkCounts(NamedTuple):
+    """How many records people have marked for one mode."""
+
+    mode: Mode
+    present: int
+    absent: int
+    disputed: int
 
 
 def mark(
@@ -76,10 +86,17 @@ def standing_marks(project: Project, mode: Mode, chosen: Filter = EVERYTHING) ->
 def marked(project: Project, mode: Mode, chosen: Filter = EVERYTHING) -> dict[int, MarkedMode]:
     """`standing_marks`, with who marked each record and how, and with the records on which reviewers differ."""
     with project.database.read() as connection:
-        mode = modes.by_id(connection, mode.id)
-        among = matching(connection, chosen) & ~blinding.given_away(project, connection, chosen)
-        found = _shown(project, connection, [mode], marks.histories(connection, [mode], among))
+        found = _matching(project, connection, [modes.by_id(connection, mode.id)], chosen)
     return {row: own[0] for row, own in sorted(found.items())}
+
+
+def counts(project: Project, chosen: Filter = EVERYTHING) -> list[MarkCounts]:
+    """For every mode, in order of name. People choose which records to mark, so these give no rate."""
+    with project.database.read() as connection:
+        known = modes.listing(connection)
+        found = _matching(project, connection, known, chosen)
+    answers = Counter((each.mode.id, each.present) for own in found.values() for each in own)
+    return [MarkCounts(mode, *(answers[mode.id, answer] for answer in (True, False, None))) for mode in known]
 
 
 def of_records(project: Project, rows: Collection[int]) -> dict[int, list[MarkedMode]]:
@@ -87,6 +104,13 @@ def of_records(project: Project, rows: Collection[int]) -> dict[int, list[Marked
     with project.database.read() as connection:
         known = modes.listing(connection)
         return _shown(project, connection, known, marks.of_records(connection, known, rows))
+
+
+def _matching(
+    project: Project, connection: Connection, known: list[Mode], chosen: Filter
+) -> dict[int, list[MarkedMode]]:
+    among = matching(connection, chosen) & ~blinding.given_away(project, connection, chosen)
+    return _shown(project, connection, known, marks.histories(connection, known, among))
 
 
 def _shown(
@@ -104,7 +128,7 @@ def _shown(
 
 
 def _rows(connection: Connection, keys: Collection[str]) -> dict[str, int]:
-    rows = queues.rows_of(connection, list(keys))
+    rows = queues.rows_of(connection, [key for key in keys if "\0" not in key])
     if len(rows) < len(keys):
         raise NotFoundError(Message("review.record_gone"))
     return rows

@@ -17,6 +17,7 @@ from llm_triage.db import facets
 from llm_triage.db.analysis import summary
 from llm_triage.db.database import Connection
 from llm_triage.db.exporting import snapshots
+from llm_triage.db.modes import modes
 from llm_triage.db.project import datasets, removing, state, versions
 from llm_triage.db.project.datasets import Dataset
 from llm_triage.workflows.project.access import Project
@@ -32,6 +33,7 @@ class Catalogue:
     prompt_types: list[str]
     metadata: dict[str, list[str]]  # Each column, with up to 200 of its values from each import.
     score_columns: list[str]  # The numeric ones among them: likely scores first, ids last.
+    modes: list[str]
 
 
 def catalogue(project: Project) -> Catalogue:
@@ -47,6 +49,7 @@ def catalogue(project: Project) -> Catalogue:
             values.get("prompt_type", []),
             {name: _choices(whole, items.get(name)) for name, whole in metadata.items()},
             score_columns(metadata),
+            [mode.name for mode in modes.listing(connection)],
         )
 
 
@@ -78,7 +81,9 @@ def checked_filter(project: Project, chosen: Filter) -> Filter:
     require_known("task", chosen.task, held.tasks)
     require_known("prompt_type", chosen.prompt_type, held.prompt_types)
     require_known("metadata_column", [column for column, _ in chosen.metadata], list(held.metadata))
-    return msgspec.structs.replace(chosen, dataset=tuple(name for found in meant for name in found))
+    with project.database.read() as connection:
+        current = tuple(modes.named(connection, name).name for name in chosen.mode)
+    return msgspec.structs.replace(chosen, dataset=tuple(name for found in meant for name in found), mode=current)
 
 
 def require_known(kind: str, names: Iterable[str], known: Sequence[str]) -> None:
@@ -134,7 +139,7 @@ def delete_dataset(project: Project, dataset: str) -> Message:
 
 
 def going_too(lost: removing.Losses) -> list[Message]:
-    """Names the versions, queues and audits that a delete takes or shortens."""
+    """Names the marks, versions, queues and audits that a delete takes or shortens."""
     named: dict[str, Sequence[str]] = {
         "mending.lost_versions": lost.versions,
         "mending.lost_queues": lost.queues,
@@ -142,7 +147,8 @@ def going_too(lost: removing.Losses) -> list[Message]:
         "mending.shortened_queues": lost.shortened_queues,
         "mending.shortened_audits": [Message("audit.name", number=number) for number in lost.shortened_audits],
     }
-    return [Message(id_, count=len(names), names=names) for id_, names in named.items() if names]
+    said = [Message(id_, count=len(names), names=names) for id_, names in named.items() if names]
+    return [Message("mark.lost", count=lost.marks), *said] if lost.marks else said
 
 
 def _require_deletable(project: Project, dataset: str) -> None:
