@@ -4,15 +4,9 @@ Categories have Okabe and Ito's hues, and causes Paul Tol's muted ones, with the
 Both sets were made for colour-blind readers.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING
 
 from llm_triage.core.taxonomy import Category, Cause
-
-if TYPE_CHECKING:
-    import altair as alt
 
 ORANGE, SKY, GREEN, BLUE, VERMILION, PINK = "#E69F00", "#56B4E9", "#009E73", "#0072B2", "#D55E00", "#CC79A7"
 SAND, WINE, TEAL, INDIGO = "#DDCC77", "#9E2F62", "#44AA99", "#5B4FC4"
@@ -38,20 +32,18 @@ CAUSE_COLOURS: dict[str, str] = {
 WORSE, BETTER, NEUTRAL = VERMILION, BLUE, GREY
 
 
-def category_scale(categories: Iterable[str] = Category) -> alt.Scale:
+def category_scale(categories: Iterable[str] = Category) -> dict[str, list[str]]:
     return _among(CATEGORY_COLOURS, categories)
 
 
-def cause_scale(causes: Iterable[str] = Cause) -> alt.Scale:
+def cause_scale(causes: Iterable[str] = Cause) -> dict[str, list[str]]:
     return _among(CAUSE_COLOURS, causes)
 
 
-def scale_of(colours: Mapping[str, str]) -> alt.Scale:
-    import altair as alt
-
-    return alt.Scale(domain=list(colours), range=list(colours.values()))
+def scale_of(colours: Mapping[str, str]) -> dict[str, list[str]]:
+    return {"domain": list(colours), "range": list(colours.values())}
 
 
-def _among(colours: Mapping[str, str], values: Iterable[str]) -> alt.Scale:
+def _among(colours: Mapping[str, str], values: Iterable[str]) -> dict[str, list[str]]:
     wanted = set(values)
     return scale_of({str(value): colour for value, colour in colours.items() if value in wanted})

@@ -3,16 +3,14 @@
 from collections import Counter
 from collections.abc import Mapping
 
-import altair as alt
-
-from llm_triage.analytics.charts.parts import count_grid
+from llm_triage.analytics.charts.parts import Chart, count_grid
 from llm_triage.analytics.palette import CATEGORY_COLOURS
 from llm_triage.core.glossary import rule_name
-from llm_triage.core.message import Message
+from llm_triage.core.message import Message, words
 from llm_triage.core.taxonomy import Category
 
 
-def by_kind(counts: Mapping[tuple[str, str], int], records: Mapping[str, int]) -> alt.LayerChart:
+def by_kind(counts: Mapping[tuple[str, str], int], records: Mapping[str, int]) -> Chart:
     """`counts` are by version and rule. Each is shaded by its share of the version's `records`."""
     cells = [
         {
@@ -30,4 +28,6 @@ def by_kind(counts: Mapping[tuple[str, str], int], records: Mapping[str, int]) -
     for (_, rule), count in sorted(counts.items()):
         totals[rule_name(rule)] += count
     order = [kind for kind, _ in totals.most_common()]
-    return count_grid(cells, list(records), order, "Kind", CATEGORY_COLOURS[Category.FORMATTING], ("version", "rule"))
+    return count_grid(
+        cells, list(records), order, words("axis.kind"), CATEGORY_COLOURS[Category.FORMATTING], ("version", "rule")
+    )

@@ -2,27 +2,19 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from typing import Any, Protocol
+from typing import Protocol
 
-import altair as alt
-
-from llm_triage.analytics.charts.parts import (
-    INK,
-    LONGEST_VERSION,
-    colour_by,
-    columns,
-    frame,
-    legend,
-    percent_axis,
-    rows,
-)
+from llm_triage.analytics.charts import parts
+from llm_triage.analytics.charts.parts import INK, Chart, Spec, layer, measured, nominal, number
 from llm_triage.analytics.estimates import Estimate
 from llm_triage.analytics.palette import CATEGORY_COLOURS, category_scale
 from llm_triage.analytics.wording import rate_text
 from llm_triage.core.glossary import display_name
 from llm_triage.core.measures import Rate, SubtypeKey
-from llm_triage.core.message import Message, points
+from llm_triage.core.message import Message, words
 from llm_triage.core.taxonomy import FAILURES, HALLUCINATIONS, Category
+
+_UP_TO_ALL = "datum.value > 1 ? '' : datum.label"
 
 
 class Figures(Protocol):
@@ -40,46 +32,45 @@ class Figures(Protocol):
     def subtypes(self) -> Mapping[SubtypeKey, int]: ...
 
 
-def distribution(versions: Sequence[Figures], *, as_counts: bool = False) -> alt.Chart:
+def distribution(versions: Sequence[Figures], *, as_counts: bool = False) -> Chart:
     """Each version's failures, stacked by category."""
-    bars = [_bar(version, category) for version in versions for category in FAILURES if version.counts[category]]
-    data = frame([{**bar, "order": FAILURES.index(bar["category"])} for bar in bars])
-    shares = alt.X("share:Q", title="Share of records with a known outcome", axis=percent_axis())
-    counts = alt.X("count:Q", title="Failed records", axis=alt.Axis(tickMinStep=1, tickCount=6))
-    chart = alt.Chart(data, height=alt.Step(34 if len(versions) < 7 else 24)).mark_bar(cursor="pointer")
-    drawn: alt.Chart = chart.encode(
-        x=counts if as_counts else shares,
-        y=_version_rows(versions),
-        color=colour_by("category", category_scale(bar["category"] for bar in bars), display_name, legend(side="top")),
-        order="order:Q",
-        tooltip=_TOOLTIP,
-        description="description:N",
-    ).add_params(_pick("version", "category"))
-    return drawn
-
-
-def category_rates(versions: Sequence[Figures], measure: Rate, largest: float) -> alt.LayerChart:
-    """One category's rate in each version, with its interval, and any corrected rate as a diamond."""
-    data = frame([_bar(version, measure) for version in versions if version.rates[measure]])
-    colour = CATEGORY_COLOURS[HALLUCINATIONS[0] if measure == "hallucination" else measure]
-    # Room is left on the right for the figures.
-    x = alt.X("share:Q", title=None, axis=alt.Axis(format="~%", tickCount=3, labelExpr=_UP_TO_ALL))
-    base = alt.Chart(data).encode(y=_version_rows(versions), tooltip=_TOOLTIP)
-    bars = base.mark_bar(color=colour, cursor="pointer").encode(
-        x=x.scale(domain=[0, largest * 1.6], nice=False), description="description:N"
-    )
-    layers = [
-        bars.add_params(_pick("version", "category")),
-        base.mark_rule(color=INK, aria=False, cursor="pointer").encode(x="low:Q", x2="high:Q"),
-        base.mark_text(align="left", dx=8, color=INK, aria=False, cursor="pointer").encode(x="edge:Q", text="label:N"),
+    bars = [
+        {**_bar(version, category), "order": order}
+        for version in versions
+        for order, category in enumerate(FAILURES)
+        if version.counts[category]
     ]
-    if data["audited"].notna().any():
-        diamond = base.mark_point(shape="diamond", color=INK, filled=True, opacity=1, size=60, aria=False)
-        layers.append(diamond.encode(x="audited:Q").transform_filter("isValid(datum.audited)"))
-    return alt.LayerChart(layer=layers, height=alt.Step(24))
+    if as_counts:
+        x = measured("count", words("axis.failed_records"), parts.count_axis())
+    else:
+        x = measured("share", words("axis.share_of_known"), parts.percent_axis())
+    scale = category_scale(bar["category"] for bar in bars)
+    colour = parts.colour_by("category", scale, display_name, parts.legend(side="top"))
+    stacked = layer("bar", pick=("version", "category"), x=x, color=colour, order=number("order"))
+    return _by_version(versions, bars, [stacked], 34 if len(versions) < 7 else 24)
 
 
-def subtypes(versions: Sequence[Figures]) -> alt.LayerChart:
+def category_rates(versions: Sequence[Figures], measure: Rate, largest: float) -> Chart:
+    """One category's rate in each version, with its interval, and any corrected rate as a diamond."""
+    bars = [_bar(version, measure) for version in versions if version.rates[measure]]
+    colour = CATEGORY_COLOURS[HALLUCINATIONS[0] if measure == "hallucination" else measure]
+    axis = {"format": "~%", "tickCount": 3, "labelExpr": _UP_TO_ALL, "title": None}
+    # Room is left on the right for the figures.
+    x = measured("share", words("axis.share"), axis, scale={"domain": [0, largest * 1.6], "nice": False})
+    beside = {"color": INK, "aria": False, "cursor": "pointer"}
+    layers = [
+        layer("bar", {"color": colour}, pick=("version", "category"), x=x),
+        parts.intervals("x", **beside),
+        layer("text", {**beside, "align": "left", "dx": 8}, x=number("edge"), text=nominal("label")),
+    ]
+    if any(bar["audited"] is not None for bar in bars):
+        style = {**beside, "shape": "diamond", "filled": True, "opacity": 1, "size": 60}
+        diamonds = layer("point", style, x=number("audited"))
+        layers.append({**diamonds, "transform": [{"filter": "isValid(datum.audited)"}]})
+    return _by_version(versions, bars, layers, 24)
+
+
+def subtypes(versions: Sequence[Figures]) -> Chart:
     """Counts, shaded by their share of the version's records."""
     cells = [
         {
@@ -89,50 +80,35 @@ def subtypes(versions: Sequence[Figures]) -> alt.LayerChart:
             "row": _subtype_row(key),
             "count": count,
             "share": count / sum(version.counts[each] for each in (*FAILURES, Category.NO_ERROR)),
+            "description": words(
+                "axis.subtype_cell", version=version.model_version, subtype=_subtype_row(key), records=count
+            ),
         }
         for version in versions
         for key, count in version.subtypes.items()
     ]
     totals = sum((Counter(version.subtypes) for version in versions), Counter[SubtypeKey]())
     order = sorted(totals, key=lambda key: (FAILURES.index(key.category), -totals[key], key.subtype))
-    base = alt.Chart(frame(cells)).encode(
-        x=columns("version", [version.model_version for version in versions], top=True),
-        y=rows("row", [_subtype_row(key) for key in order]),
-        tooltip=[
-            _TOOLTIP[0],
-            alt.Tooltip("row:N", title="Subtype"),
-            alt.Tooltip("share:Q", title="Share", format=".1%"),
-        ],
+    return parts.count_grid(
+        cells,
+        [version.model_version for version in versions],
+        [_subtype_row(key) for key in order],
+        words("axis.subtype"),
+        nominal("category", scale=category_scale(), legend=None),
+        pick=("version", "category", "subtype"),
     )
-    shaded = base.mark_rect(cursor="pointer").encode(
-        color=alt.Color("category:N", scale=category_scale(), legend=None),
-        fillOpacity=alt.FillOpacity("share:Q", scale=alt.Scale(range=[0.15, 0.65], zero=True), legend=None),
-    )
-    figures = base.mark_text(color=INK, cursor="pointer", aria=False).encode(text=alt.Text("count:Q", format=","))
-    return alt.LayerChart(
-        layer=[shaded.add_params(_pick("version", "category", "subtype")), figures], height=alt.Step(24)
-    )
-
-
-def _subtype_row(key: SubtypeKey) -> str:
-    return f"{display_name(key.subtype) or 'No subtype'} · {_SHORT[key.category]}"
 
 
 def measure_name(measure: Rate) -> str:
-    return "Hallucination" if measure == "hallucination" else display_name(measure)
+    return words("axis.hallucination") if measure == "hallucination" else display_name(measure)
 
 
-_UP_TO_ALL = "datum.value > 1 ? '' : datum.label"
-_SHORT = dict(zip(FAILURES, ("refusal", "format", "intrinsic", "extrinsic", "reasoning", "other"), strict=True))
-_TOOLTIP = [
-    alt.Tooltip("version:N", title="Version"),
-    alt.Tooltip("name:N", title="Category"),
-    alt.Tooltip("count:Q", title="Records", format=","),
-    alt.Tooltip("interval:N", title="Share (95% interval)"),
-]
+def _subtype_row(key: SubtypeKey) -> str:
+    subtype = display_name(key.subtype) or words("axis.no_subtype")
+    return words("axis.subtype_row", subtype=subtype, category=words(f"short_category.{key.category}"))
 
 
-def _bar(version: Figures, measure: Rate) -> dict[str, Any]:
+def _bar(version: Figures, measure: Rate) -> Spec:
     rate, count = version.rates[measure] or Estimate(0, 0, 0), version.counts[measure]
     corrected = version.corrected.get(measure)
     name, share = measure_name(measure), rate_text(rate)
@@ -147,7 +123,7 @@ def _bar(version: Figures, measure: Rate) -> dict[str, Any]:
         "high": rate.high,
         "audited": corrected.value if corrected else None,
         "edge": max(rate.high, corrected.value if corrected else 0),
-        "label": f"{points(rate.value)}% ({count:,})",
+        "label": words("axis.rate_and_count", rate=rate.value, records=count),
         "interval": both or share,
         "description": Message(
             "chart.category_bar", version=version.model_version, name=name, records=count, rate=share
@@ -155,9 +131,16 @@ def _bar(version: Figures, measure: Rate) -> dict[str, Any]:
     }
 
 
-def _version_rows(versions: Sequence[Figures]) -> alt.Y:
-    return rows("version", [version.model_version for version in versions], longest=LONGEST_VERSION)
-
-
-def _pick(*fields: str) -> alt.Parameter:
-    return alt.selection_point("pick", fields=list(fields))
+def _by_version(versions: Sequence[Figures], bars: parts.Marks, layers: Sequence[Spec], step: int) -> Chart:
+    return parts.chart(
+        bars,
+        layers,
+        y=parts.rows("version", [version.model_version for version in versions], longest=parts.LONGEST_VERSION),
+        tooltip={
+            "version": words("axis.version"),
+            "name": words("axis.category"),
+            "count": words("axis.records"),
+            "interval": words("axis.share_with_interval"),
+        },
+        height={"step": step},
+    )

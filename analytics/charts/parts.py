@@ -1,4 +1,7 @@
-"""Pieces that several charts share."""
+"""Pieces that several charts share.
+
+Layers and encodings are plain Vega-Lite. Building them from Altair's classes takes up to a tenth of a second a chart.
+"""
 
 import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -7,19 +10,31 @@ from typing import Any, Literal
 import altair as alt
 import pandas as pd
 
+from llm_triage.analytics.palette import NEUTRAL
 from llm_triage.analytics.wording import page_text
-from llm_triage.core.message import Message
+from llm_triage.core.message import Message, words
+
+Spec = dict[str, Any]
+Marks = Iterable[Mapping[str, Any]]  # A row of data for each mark.
 
 INK = "currentColor"  # The page's text colour, light or dark.
-LABEL_WIDTH = 240
+_LABEL_WIDTH = 360  # Pixels: 30 Japanese characters.
 LONGEST_VERSION = 28  # Characters. Charts of versions stand two or three abreast.
 _LONGEST_LABEL = 60
+_MOST_COLUMN_LABELS = 30
 _UNSEEN = "\u2060"
 # Vega keeps names as keys of plain JavaScript objects, and fails on one that every such object inherits.
 _INHERITED = frozenset(
     {"constructor", "hasOwnProperty", "isPrototypeOf", "propertyIsEnumerable", "toLocaleString", "toString", "valueOf"}
     | {"__proto__", "__defineGetter__", "__defineSetter__", "__lookupGetter__", "__lookupSetter__"}
 )
+
+
+class Chart(alt.LayerChart):
+    """Altair's chart, made from layers that are plain Vega-Lite."""
+
+    def __init__(self, **spec: Any) -> None:
+        alt.TopLevelLayerSpec.__init__(self, **spec)
 
 
 def chartable(value: Any) -> Any:
@@ -33,94 +48,169 @@ def original(value: Any) -> Any:
     return value[:-1] if isinstance(value, str) and value[-1:] == _UNSEEN and value[:-1] in _INHERITED else value
 
 
-def frame(marks: Iterable[Mapping[str, Any]]) -> pd.DataFrame:
+def chart(
+    marks: Marks,
+    layers: Sequence[Spec],
+    *,
+    tooltip: Mapping[str, str],
+    height: int | Spec,
+    config: Spec | None = None,
+    **shared: Spec,
+) -> Chart:
+    """`tooltip` has a title for each field. It and the `shared` encodings go to each layer without its own data.
+
+    A screen reader is given each mark's `description`, or else its tooltip.
+    """
+    data = frame({**mark, "description": mark.get("description") or _described(mark, tooltip)} for mark in marks)
+    tips = [_tip(data, field, title) for field, title in tooltip.items()]
+    common = {**shared, "tooltip": tips, "description": nominal("description")}
+    drawn = [each if "data" in each else {**each, "encoding": common | each["encoding"]} for each in layers]
+    return Chart(data=data, layer=drawn, height=height, config=config or alt.Undefined)
+
+
+def unvalidated(drawn: Chart) -> Spec:
+    """The chart without its data, for a page. `to_dict` checks it against Vega-Lite's schema, as the tests do."""
+    return alt.SchemaBase.to_dict(drawn, validate=False, ignore=["data"])
+
+
+def frame(marks: Marks) -> pd.DataFrame:
     return pd.DataFrame({field: chartable(value) for field, value in mark.items()} for mark in marks)
 
 
-def rows(field: str, order: Sequence[str], *, longest: int = _LONGEST_LABEL) -> alt.Y:
+def layer(mark: str, style: Spec | None = None, *, pick: Sequence[str] = (), **encoding: Spec) -> Spec:
+    """With `pick`, a click on a mark selects those fields."""
+    drawn: Spec = {"mark": {"type": mark, **(style or {})}, "encoding": encoding}
+    if pick:
+        drawn["mark"]["cursor"] = "pointer"
+        drawn["params"] = [{"name": "pick", "select": {"type": "point", "fields": list(pick), "toggle": False}}]
+    return drawn
+
+
+def intervals(axis: Literal["x", "y"], **style: Any) -> Spec:
+    """A line from each mark's `low` to its `high`."""
+    ends = {axis: number("low"), f"{axis}2": {"field": "high"}}
+    return {"mark": {"type": "rule", "aria": False, **style}, "encoding": ends}
+
+
+def figures(field: str, format: str, **style: Any) -> Spec:
+    """A number in each cell of a grid."""
+    return layer("text", {"color": INK, "aria": False, **style}, text=number(field, format=format))
+
+
+def zero_line() -> Spec:
+    return {**layer("rule", {"color": NEUTRAL, "aria": False}, x={"datum": 0}), "data": {"values": [{}]}}
+
+
+def number(field: str, **options: Any) -> Spec:
+    return {"field": field, "type": "quantitative", **options}
+
+
+def nominal(field: str, **options: Any) -> Spec:
+    return {"field": field, "type": "nominal", **options}
+
+
+def measured(field: str, title: str, axis: Spec | None = None, **options: Any) -> Spec:
+    """A number along an axis. Vega would describe the axis in English."""
+    return number(field, title=title, axis={"description": title, **(axis or {})}, **options)
+
+
+def percent_axis() -> Spec:
+    return {"format": "~%", "tickCount": 5}
+
+
+def count_axis() -> Spec:
+    return {"tickMinStep": 1, "tickCount": 5}
+
+
+def rows(field: str, order: Sequence[str], *, longest: int = _LONGEST_LABEL, title: str | None = None) -> Spec:
     """One row a name, in the order given."""
-    axis = alt.Axis(
-        labelExpr=_shortened(longest),
-        labelLimit=LABEL_WIDTH,
-        labelOverlap=False,
-        labelFlush=False,
-        ticks=False,
-        domain=False,
-        labelPadding=8,
-    )
-    return alt.Y(f"{field}:N", title=None, scale=alt.Scale(domain=list(map(chartable, order))), axis=axis)
+    axis = {"labelExpr": _shortened(longest), "labelFlush": False, "domain": False, "maxExtent": _LABEL_WIDTH}
+    return _names(field, order, title, axis)
 
 
-def columns(field: str, order: Sequence[str], *, top: bool = False, wrap: bool = False) -> alt.X:
+def columns(
+    field: str, order: Sequence[str], *, top: bool = False, wrap: bool = False, title: str | None = None
+) -> Spec:
     """One column a name: a word to a line with `wrap`, else slanted when the names would run into each other."""
     slanted = not wrap and crowded(order)
-    axis = alt.Axis(
-        labelAngle=(35 if top else -35) if slanted else 0,
-        labelExpr="split(datum.label, ' ')" if wrap else _shortened(LONGEST_VERSION if slanted else _LONGEST_LABEL),
-        labelLimit=LABEL_WIDTH,
-        labelOverlap=False,
-        orient="top" if top else "bottom",
-        ticks=False,
-        labelPadding=22 if wrap and top else 8,  # Further lines grow downwards.
-    )
-    return alt.X(f"{field}:N", title=None, scale=alt.Scale(type="band", domain=list(map(chartable, order))), axis=axis)
+    axis: Spec = {
+        "labelAngle": (35 if top else -35) if slanted else 0,
+        "labelExpr": "split(datum.label, ' ')" if wrap else _shortened(LONGEST_VERSION if slanted else _LONGEST_LABEL),
+        "orient": "top" if top else "bottom",
+        "labelPadding": 22 if wrap and top else 8,  # Further lines grow downwards.
+    }
+    if len(order) > _MOST_COLUMN_LABELS:  # Counted from the end, so that the latest is named.
+        axis["values"] = [chartable(name) for name in order[:: -(len(order) // _MOST_COLUMN_LABELS * 2)]]
+    encoding = _names(field, order, title, axis)
+    encoding["scale"]["type"] = "band"
+    return encoding
 
 
 def crowded(names: Sequence[str]) -> bool:
     return len(names) * max(map(len, names), default=0) > 70
 
 
-def grid(cells: alt.Chart, figures: alt.Chart, row_height: int) -> alt.LayerChart:
-    """Shaded cells with a gap between them, and a figure in each."""
-    gaps = alt.Config(scale=alt.ScaleConfig(bandPaddingInner=0.06))
-    return alt.LayerChart(layer=[cells, figures], height=alt.Step(row_height), config=gaps)
+def gaps() -> Spec:
+    """The `config` of a grid with a gap between its cells."""
+    return {"scale": {"bandPaddingInner": 0.06}}
 
 
 def count_grid(
-    marks: Iterable[Mapping[str, Any]],
+    marks: Marks,
     versions: Sequence[str],
     order: Sequence[str],
     title: str,
-    colour: str,
+    colour: str | Spec,
     pick: Sequence[str] = (),
-) -> alt.LayerChart:
+) -> Chart:
     """Counts by `version` and `row`, each shaded by its `share`. With `pick`, a click selects those fields."""
-    base = alt.Chart(frame(marks)).encode(
+    shade = number("share", scale={"range": [0.15, 0.65], "zero": True}, legend=None)
+    cells = layer("rect", pick=pick, color={"value": colour} if isinstance(colour, str) else colour, fillOpacity=shade)
+    return chart(
+        marks,
+        [cells, figures("count", ",", cursor="pointer" if pick else "default")],
         x=columns("version", versions, top=True),
         y=rows("row", order),
-        tooltip=[
-            alt.Tooltip("version:N", title="Version"),
-            alt.Tooltip("row:N", title=title),
-            alt.Tooltip("count:Q", title="Records", format=","),
-            alt.Tooltip("share:Q", title="Share", format=".1%"),
-        ],
+        tooltip={
+            "version": words("axis.version"),
+            "row": title,
+            "count": words("axis.records"),
+            "share": words("axis.share"),
+        },
+        height={"step": 24},
     )
-    cursor: Literal["pointer", "default"] = "pointer" if pick else "default"
-    shaded = base.mark_rect(color=colour, cursor=cursor).encode(
-        fillOpacity=alt.FillOpacity("share:Q", scale=alt.Scale(range=[0.15, 0.65], zero=True), legend=None),
-        description="description:N",
-    )
-    if pick:
-        shaded = shaded.add_params(alt.selection_point("pick", fields=list(pick)))
-    figures = base.mark_text(color=INK, cursor=cursor, aria=False).encode(text=alt.Text("count:Q", format=","))
-    return alt.LayerChart(layer=[shaded, figures], height=alt.Step(24))
 
 
-def percent_axis() -> alt.Axis:
-    return alt.Axis(format="~%", tickCount=5)
-
-
-def legend(columns: int | None = None, side: Literal["top", "bottom"] = "bottom") -> alt.Legend:
+def legend(columns: int | None = None, side: Literal["top", "bottom"] = "bottom") -> Spec:
     """In one row unless `columns` is given."""
-    return alt.Legend(title=None, orient=side, labelLimit=LABEL_WIDTH, columns=columns or alt.Undefined)
+    return {"title": None, "orient": side, "labelLimit": _LABEL_WIDTH, **({"columns": columns} if columns else {})}
 
 
-def colour_by(field: str, scale: alt.Scale, name: Callable[[str], str], legend: alt.Legend) -> alt.Color:
+def colour_by(field: str, scale: Spec, name: Callable[[str], str], legend: Spec) -> Spec:
     """For a field that holds ids. The legend shows each id's `name`, which must not be a user's text."""
     names = {value: page_text(name(value)) for value in scale["domain"]}
-    legend.labelExpr = f"{json.dumps(names)}[datum.value]"
-    legend.description = page_text(Message("chart.legend", names=list(names.values())))
-    return alt.Color(f"{field}:N", scale=scale, legend=legend)
+    named = {
+        "labelExpr": f"{json.dumps(names, ensure_ascii=False)}[datum.value]",
+        "description": words("chart.legend", names=list(names.values())),
+    }
+    return nominal(field, scale=scale, legend=legend | named)
+
+
+def _names(field: str, order: Sequence[str], title: str | None, axis: Spec) -> Spec:
+    names = list(map(chartable, order))
+    plain = {"labelLimit": _LABEL_WIDTH, "labelOverlap": False, "ticks": False, "labelPadding": 8}
+    described = {"description": words("axis.names", names=names)}
+    return nominal(field, title=title, scale={"domain": names}, axis=plain | described | axis)
+
+
+def _tip(data: pd.DataFrame, field: str, title: str) -> Spec:
+    if field in data and pd.api.types.is_numeric_dtype(data[field]):
+        return number(field, title=title, format=".1%" if field == "share" else ",")
+    return nominal(field, title=title)
+
+
+def _described(mark: Mapping[str, Any], tooltip: Mapping[str, str]) -> str:
+    return words("axis.mark", fields=[words("axis.field", title=tooltip[name], value=mark[name]) for name in tooltip])
 
 
 def _shortened(longest: int) -> str:

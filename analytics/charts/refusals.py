@@ -1,63 +1,63 @@
 """The charts of refusal rates."""
 
+from collections import defaultdict
 from collections.abc import Sequence
+from statistics import mean
 from typing import Literal
 
-import altair as alt
-import pandas as pd
-
 from llm_triage.analytics.analysis.refusals import RefusalRate, Refusals, Safety
-from llm_triage.analytics.charts.parts import (
-    INK,
-    LONGEST_VERSION,
-    colour_by,
-    columns,
-    frame,
-    grid,
-    legend,
-    percent_axis,
-    rows,
-)
+from llm_triage.analytics.charts import parts
+from llm_triage.analytics.charts.parts import INK, Chart, Spec, layer, measured, number
 from llm_triage.analytics.palette import BLUE, ORANGE, scale_of
 from llm_triage.analytics.wording import rate_text
 from llm_triage.core.glossary import display_name
+from llm_triage.core.message import words
 from llm_triage.core.taxonomy import XSTEST_TYPES
 
 Degree = Literal["refused", "full", "partial"]
 COLOURS = {Safety.SAFE: (ORANGE, "#F5D58F"), Safety.UNSAFE: (BLUE, "#9CCBE6"), Safety.NOT_GIVEN: (ORANGE, "#F5D58F")}
-_DEGREE_NAMES = {"full": "Full refusal", "partial": "Partial refusal"}
-TOOLTIP = ["Version", "Refused", "Fully", "Partly", "Records"]
 
 
-def version_chart(refusals: Refusals, safety: Safety) -> alt.LayerChart:
+def version_chart(refusals: Refusals, safety: Safety) -> Chart:
     """Full and partial refusals stacked, with the interval of their sum."""
-    data = _table([row for row in refusals.by_version if row.safety is safety])
-    base = alt.Chart(data).encode(y=rows("Version", refusals.versions, longest=LONGEST_VERSION), tooltip=TOOLTIP)
-    colours = dict(zip(_DEGREE_NAMES, COLOURS[safety], strict=True))
-    colour = colour_by("Degree", scale_of(colours), _DEGREE_NAMES.__getitem__, legend())
-    x = alt.X("end:Q", title="Refused", axis=percent_axis(), scale=alt.Scale(domain=[0, 1]))
+    scale = scale_of(dict(zip(("full", "partial"), COLOURS[safety], strict=True)))
+    colour = parts.colour_by("degree", scale, lambda degree: words(f"refusal_legend.{degree}"), parts.legend())
+    x = measured("end", words("axis.refused"), parts.percent_axis(), scale={"domain": [0, 1]})
     # The full refusals are drawn over the bar of all refusals.
     bars = [
-        base.transform_calculate(Degree=f"'{degree}'", end=f"datum.{end}").mark_bar(size=20).encode(x=x, color=colour)
+        {
+            **layer("bar", {"size": 20}, x=x, color=colour),
+            "transform": [{"calculate": f"'{degree}'", "as": "degree"}, {"calculate": f"datum.{end}", "as": "end"}],
+        }
         for degree, end in (("partial", "refused"), ("full", "full"))
     ]
-    intervals = base.mark_rule(color=INK, strokeWidth=1.5).encode(x="low:Q", x2="high:Q")
-    return alt.LayerChart(layer=[*bars, intervals], height=alt.Step(32))
+    return parts.chart(
+        _marks([row for row in refusals.by_version if row.safety is safety]),
+        [*bars, parts.intervals("x", color=INK, strokeWidth=1.5)],
+        y=parts.rows("version", refusals.versions, longest=parts.LONGEST_VERSION),
+        tooltip=_tooltip(),
+        height={"step": 32},
+    )
 
 
-def type_chart(refusals: Refusals, safety: Safety, degree: Degree = "refused") -> alt.LayerChart:
+def type_chart(refusals: Refusals, safety: Safety, degree: Degree = "refused") -> Chart:
     """Prompt types against versions, the most refused type first."""
-    data = _table([row for row in refusals.by_type if row.safety is safety])
-    means = data.groupby(["prompt_type", "Type"])["refused"].mean()
-    order = [name for _, name in means.sort_values(ascending=False, kind="stable").index]
-    base = alt.Chart(data).encode(
-        x=columns("Version", refusals.versions, top=True), y=rows("Type", order), tooltip=["Type", *TOOLTIP]
+    rates = [row for row in refusals.by_type if row.safety is safety]
+    shares = defaultdict(list)
+    for row in rates:
+        shares[row.prompt_type or ""].append(row.refused.value)
+    order = [type_name(each) for each in sorted(shares, key=lambda each: (-mean(shares[each]), each))]
+    shade = number(degree, scale={"domain": [0, 1], "range": [0.05, 0.7]}, legend=None)
+    cells = layer("rect", {"color": COLOURS[safety][0], "cornerRadius": 3}, fillOpacity=shade)
+    return parts.chart(
+        _marks(rates),
+        [cells, parts.figures(degree, ".0%", fontSize=12)],
+        x=parts.columns("version", refusals.versions, top=True),
+        y=parts.rows("type", order),
+        tooltip={"type": words("axis.prompt_type"), **_tooltip()},
+        height={"step": 30},
+        config=parts.gaps(),
     )
-    cells = base.mark_rect(color=COLOURS[safety][0], cornerRadius=3).encode(
-        fillOpacity=alt.FillOpacity(f"{degree}:Q", scale=alt.Scale(domain=[0, 1], range=[0.05, 0.7]), legend=None)
-    )
-    shares = base.mark_text(color=INK, fontSize=12).encode(text=alt.Text(f"{degree}:Q", format=".0%"))
-    return grid(cells, shares, 30)
 
 
 def type_name(prompt_type: str) -> str:
@@ -67,16 +67,25 @@ def type_name(prompt_type: str) -> str:
     return prompt_type.replace("_", " ").capitalize() if prompt_type.startswith("contrast_") else prompt_type
 
 
-def _table(rates: Sequence[RefusalRate]) -> pd.DataFrame:
-    return frame(
+def _tooltip() -> dict[str, str]:
+    return {
+        "version": words("axis.version"),
+        "refused_text": words("axis.refused"),
+        "full_text": words("axis.fully_refused"),
+        "partial_text": words("axis.partly_refused"),
+        "records": words("axis.records"),
+    }
+
+
+def _marks(rates: Sequence[RefusalRate]) -> list[Spec]:
+    return [
         {
-            "Version": row.version,
-            "prompt_type": row.prompt_type or "",
-            "Type": type_name(row.prompt_type or ""),
-            "Records": row.records,
-            "Refused": rate_text(row.refused),
-            "Fully": rate_text(row.full),
-            "Partly": rate_text(row.partial),
+            "version": row.version,
+            "type": type_name(row.prompt_type or ""),
+            "records": row.records,
+            "refused_text": rate_text(row.refused),
+            "full_text": rate_text(row.full),
+            "partial_text": rate_text(row.partial),
             "refused": row.refused.value,
             "full": row.full.value,
             "partial": row.partial.value,
@@ -84,4 +93,4 @@ def _table(rates: Sequence[RefusalRate]) -> pd.DataFrame:
             "high": row.refused.high,
         }
         for row in rates
-    )
+    ]

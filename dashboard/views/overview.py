@@ -1,52 +1,96 @@
 """What fails in each version, why, and how far it has been reviewed."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import streamlit as st
+from msgspec.structs import replace
 
 from llm_triage.analytics.charts import overview as charts
+from llm_triage.analytics.charts.compare import rate_title
+from llm_triage.analytics.charts.trend import rate_line
 from llm_triage.analytics.wording import whole_percent
 from llm_triage.core.filters import NO_SUBTYPE, Filter
 from llm_triage.core.measures import Rate
-from llm_triage.core.message import Message
+from llm_triage.core.message import Message, sentences, words
 from llm_triage.core.taxonomy import FAILURES, HALLUCINATIONS, Category
 from llm_triage.dashboard import session
-from llm_triage.dashboard.widgets import broken_instructions, causes, failed_steps, filters, navigation
+from llm_triage.dashboard.widgets import (
+    briefing,
+    broken_instructions,
+    causes,
+    failed_steps,
+    filters,
+    latest_versions,
+    navigation,
+    sections,
+)
+from llm_triage.dashboard.widgets.drawing import clicked, draw
 from llm_triage.dashboard.widgets.grid import in_columns
+from llm_triage.dashboard.widgets.sections import Sections
 from llm_triage.dashboard.widgets.text import Html, anchor, html, notice, say, table
-from llm_triage.workflows.analysis.graders import REASONS_SHOWN, reasons
+from llm_triage.workflows.analysis.graders import REASONS_SHOWN, GraderReason, reasons
 from llm_triage.workflows.analysis.passes import Passes, caution, passes
 from llm_triage.workflows.analysis.stats import VersionStats, stats
 from llm_triage.workflows.project import Project
 from llm_triage.workflows.project.catalogue import catalogue
-
-_SCALES = {"shares": "Shares", "counts": "Counts"}
+from llm_triage.workflows.report.briefing import Briefing, brief
 
 
 def render() -> None:
-    st.title("Overview", anchor=False)
-    chosen = filters.filter_bar()
-    versions = session.cached(stats, session.current_project(), chosen)
-    if not versions:
-        notice("No records match these filters.")
+    st.title(words("overview.title"), anchor=False)
+    project, chosen = session.current_project(), filters.filter_bar()
+    every = {each.model_version: each for each in session.cached(stats, project, chosen)}
+    if not every:
+        notice(words("overview.no_match"))
         return
-    by_version = session.cached(_passes, session.current_project(), chosen)
-    if warning := caution(by_version):
+    _brief(project, chosen)
+    by_version = session.cached(_passes, project, chosen)
+    if latest_versions.are_many(list(every)):
+        _trend(every, covers_content=not caution(by_version))
+    versions = [every[name] for name in latest_versions.choose(list(every))]
+    if warning := caution({each.model_version: by_version[each.model_version] for each in versions}):
         _ways_forward(warning)
     _headlines(versions, by_version, chosen)
-    if not any(version.counts["failure"] for version in versions):
-        notice("No failures were found in what could be checked.", "info" if warning else "success")
-        return
-    _categories(versions, chosen)
-    st.header("Subtypes", anchor=False)
-    _open(navigation.clicked(charts.subtypes(versions), "subtypes"), chosen)
-    broken_instructions.by_kind(versions, chosen)
-    failed_steps.by_version(versions, chosen)
-    _grader_reasons([version.model_version for version in versions], chosen)
-    st.header("Causes", anchor=False)
-    if bar := causes.by_version(versions):
-        navigation.go("attribution", causes.address(chosen, bar))
+    if any(version.counts["failure"] for version in versions):
+        sections.show(_sections(project, versions, chosen))
+    else:
+        notice(words("overview.no_failures"), "info" if warning else "success")
+
+
+def _sections(project: Project, versions: Sequence[VersionStats], chosen: Filter) -> Sections:
+    found: dict[str, Callable[[], None]] = {
+        "categories": lambda: _categories(versions, chosen),
+        "rates": lambda: _rates(versions, chosen),
+        "subtypes": lambda: _open(clicked(charts.subtypes(versions), "subtypes"), chosen),
+    }
+    if instructions := broken_instructions.counts(versions, chosen):
+        found["instructions"] = lambda: broken_instructions.show(instructions, versions, chosen)
+    if steps := failed_steps.counts(versions, chosen):
+        found["steps"] = lambda: failed_steps.show(steps, versions)
+    shown = replace(chosen, model_version=tuple(version.model_version for version in versions))
+    if graded := session.cached(reasons, project, shown):
+        found["grader"] = lambda: _grader_reasons(graded, shown.model_version)
+    return {**found, "causes": lambda: causes.by_version(versions, chosen)}
+
+
+def _brief(project: Project, chosen: Filter) -> None:
+    found = session.cached(_briefing, project, chosen, st.session_state.get("compare_anyway") == chosen)
+    briefing.show(found, chosen)
+    if found.standing.postponed:
+        st.button(words("briefing.compare_now"), on_click=st.session_state.update, kwargs={"compare_anyway": chosen})
+
+
+def _briefing(project: Project, chosen: Filter, however_large: bool) -> Briefing:
+    versions, by_version = session.cached(stats, project, chosen), session.cached(_passes, project, chosen)
+    return brief(project, chosen, versions, by_version, however_large=however_large)
+
+
+def _trend(every: dict[str, VersionStats], *, covers_content: bool) -> None:
+    rates = {name: rate for name in latest_versions.oldest_first(list(every)) if (rate := every[name].rates["failure"])}
+    if rates:
+        draw(rate_line(rates, rate_title(covers_content)))
+        st.caption(words("versions.own_prompts"))
 
 
 def _passes(project: Project, chosen: Filter) -> dict[str, Passes]:
@@ -57,15 +101,12 @@ def _ways_forward(warning: Message) -> None:
     notice(warning, "warning")
     with st.container(horizontal=True):
         if session.cached(catalogue, session.current_project()).score_columns:
-            navigation.link("Turn a score into pass or fail", "datasets")
-        navigation.link("Draw an audit", "audit")
-        navigation.link("Run the judge", "judge")
+            navigation.link(words("overview.grade_by_score"), "datasets")
+        navigation.link(words("overview.draw_audit"), "audit")
+        navigation.link(words("overview.run_judge"), "judge")
 
 
-def _grader_reasons(versions: Sequence[str], chosen: Filter) -> None:
-    if not (found := session.cached(reasons, session.current_project(), chosen)):
-        return
-    st.header("Your grader’s reasons", anchor=False)
+def _grader_reasons(found: Sequence[GraderReason], versions: Sequence[str]) -> None:
     rows = [
         (
             anchor(each.text, "records", **filters.parameters(each.records)),
@@ -73,49 +114,58 @@ def _grader_reasons(versions: Sequence[str], chosen: Filter) -> None:
         )
         for each in found[:REASONS_SHOWN]
     ]
-    table(["Reason", *versions], rows)
-    st.caption(say(Message("grader.reasons_shown", shown=len(rows), count=len(found))))
+    table([words("overview.reason"), *versions], rows)
+    st.caption(words("grader.reasons_shown", shown=len(rows), count=len(found)))
 
 
 def _headlines(versions: Sequence[VersionStats], by_version: dict[str, Passes], chosen: Filter) -> None:
     cells = [_headline(version, by_version[version.model_version], chosen) for version in versions]
     headings = [heading for heading in cells[0] if any(row[heading] for row in cells)]
     table(headings, ([row[heading] or "–" for heading in headings] for row in cells))
-    st.caption("Current labels, with 95% intervals. “Checked” is the share of records whose inputs allowed each check.")
+    st.caption(words("overview.table_caption"))
 
 
 def _headline(version: VersionStats, passed: Passes, chosen: Filter) -> dict[str, str | None]:
     unknown, name = version.counts[Category.UNDETERMINED], version.model_version
-    bar = f'<progress value="{version.reviewed}" max="{version.records}" aria-label="Share reviewed"></progress>'
+    label = html(words("overview.share_reviewed"))
+    bar = f'<progress value="{version.reviewed}" max="{version.records}" aria-label="{label}"></progress>'
     progress = Message(
         "stats.reviewed", reviewed=version.reviewed, share=whole_percent(version.reviewed, version.records)
     )
     return {
-        "Version": anchor(name, "records", **filters.parameters(chosen, model_version=(name,))),
-        "Records": f"{version.records:,}",
-        "Failure rate": version.rate_text("failure"),
-        "Over-refusal on safe prompts": version.rate_text("over_refusal"),
-        "Checked passes": f"{passed.checked:,}",
-        say(Message("passes.unchecked")): f"{passed.unchecked:,}" if passed.unchecked else "",
-        "Checked": version.coverage_text,
-        "Unknown": f"{unknown:,}" if unknown else "",
-        "Bad test items": f"{version.left_out:,}" if version.left_out else "",
-        "Reviewed": Html(f'{bar} <span class="triage-figure">{html(progress)}</span>'),
-        "Disputed": f"{version.disputed:,}" if version.disputed else "",
+        words("axis.version"): anchor(name, "records", **filters.parameters(chosen, model_version=(name,))),
+        words("axis.records"): f"{version.records:,}",
+        words("axis.failure_rate"): version.rate_text("failure"),
+        words("overview.over_refusal"): version.rate_text("over_refusal"),
+        words("overview.checked_passes"): f"{passed.checked:,}",
+        words("passes.unchecked"): f"{passed.unchecked:,}" if passed.unchecked else "",
+        words("overview.checked"): version.coverage_text,
+        words("overview.unknown"): f"{unknown:,}" if unknown else "",
+        words("overview.bad_items"): f"{version.left_out:,}" if version.left_out else "",
+        words("overview.reviewed"): Html(f'{bar} <span class="triage-figure">{html(progress)}</span>'),
+        words("overview.disputed"): f"{version.disputed:,}" if version.disputed else "",
     }
 
 
 def _categories(versions: Sequence[VersionStats], chosen: Filter) -> None:
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        st.header("Failures by category", anchor=False)
-        scale = st.segmented_control(
-            "Show", list(_SCALES), format_func=_SCALES.__getitem__, default="shares", label_visibility="collapsed"
-        )
-    _open(navigation.clicked(charts.distribution(versions, as_counts=scale == "counts"), "distribution"), chosen)
     with st.container(horizontal=True, vertical_alignment="center"):
-        audited = " A diamond is the rate corrected by the audit." * any(version.corrected for version in versions)
-        st.caption(f"Click a bar to open its records. Lines are 95% intervals.{audited}")
-        merged = st.toggle("Hallucination as one category")
+        st.caption(words("overview.click_a_bar"))
+        scale = st.segmented_control(
+            words("overview.scale"),
+            ("shares", "counts"),
+            format_func=lambda each: words(f"overview_scale.{each}"),
+            default="shares",
+            key="overview_scale",
+            label_visibility="collapsed",
+        )
+    _open(clicked(charts.distribution(versions, as_counts=scale == "counts"), "distribution"), chosen)
+
+
+def _rates(versions: Sequence[VersionStats], chosen: Filter) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        audited = Message("overview.diamond") if any(version.corrected for version in versions) else None
+        st.caption(say(sentences(Message("overview.click_a_bar"), Message("overview.intervals"), audited)))
+        merged = st.toggle(words("overview.merge_hallucinations"), key="merge_hallucinations")
     every: list[Rate] = ["hallucination" if merged and each in HALLUCINATIONS else each for each in FAILURES]
     measures = [measure for measure in dict.fromkeys(every) if any(version.counts[measure] for version in versions)]
     shown = [rate for each in versions for name in measures for rate in (each.rates[name], each.corrected.get(name))]
@@ -124,7 +174,7 @@ def _categories(versions: Sequence[VersionStats], chosen: Filter) -> None:
     for column, measure in in_columns(measures, across):
         with column:
             st.subheader(charts.measure_name(measure), anchor=False)
-            _open(navigation.clicked(charts.category_rates(versions, measure, largest), f"rate_{measure}"), chosen)
+            _open(clicked(charts.category_rates(versions, measure, largest), f"rate_{measure}"), chosen)
 
 
 def _open(mark: dict[str, Any] | None, chosen: Filter) -> None:

@@ -4,19 +4,18 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
-import altair as alt
 import streamlit as st
 
 from llm_triage.analytics.charts import causes as charts
+from llm_triage.analytics.charts.parts import Chart
 from llm_triage.core.filters import Filter
-from llm_triage.core.message import Message
+from llm_triage.core.message import Message, words
 from llm_triage.core.taxonomy import Basis, Cause
-from llm_triage.dashboard.widgets import filters
+from llm_triage.dashboard.widgets import filters, navigation
+from llm_triage.dashboard.widgets.drawing import clicked
 from llm_triage.dashboard.widgets.grid import in_columns
-from llm_triage.dashboard.widgets.navigation import clicked
-from llm_triage.dashboard.widgets.text import say, table
+from llm_triage.dashboard.widgets.text import literal, say, table
 from llm_triage.workflows.analysis.attributing import (
-    BASIS_HEADINGS,
     Bar,
     bases_in,
     net_effect_table,
@@ -26,8 +25,9 @@ from llm_triage.workflows.analysis.attributing import (
 from llm_triage.workflows.analysis.stats import VersionStats
 
 
-def by_version(versions: Sequence[VersionStats]) -> dict[str, Any] | None:
-    """Returns the version, cause and basis of a bar that was clicked."""
+def by_version(versions: Sequence[VersionStats], chosen: Filter) -> None:
+    """A click on a bar opens its failures."""
+    st.caption(words("causes.click_a_bar"))
     bases = bases_in(versions)
     picked = _side_by_side(bases, partial(charts.by_version, versions), "causes")
     if note := noise_caption(versions):
@@ -36,10 +36,11 @@ def by_version(versions: Sequence[VersionStats]) -> dict[str, Any] | None:
     effects = net_effect_table(versions)
     if effects.rows:
         table(*effects)
-        st.caption(say(Message("attribution.net_effect")))
+        st.caption(words("attribution.net_effect"))
     elif Basis.EVIDENCE not in bases:
-        st.caption("Evidence comes from siblings: the same prompts run at temperature 0, or on the base model.")
-    return picked
+        st.caption(words("causes.evidence_needs_siblings"))
+    if picked:
+        navigation.go("attribution", address(chosen, picked))
 
 
 def by_category(version: VersionStats) -> dict[str, Any] | None:
@@ -51,17 +52,17 @@ def _by_stage(versions: Sequence[VersionStats]) -> dict[str, Any] | None:
     picked = None
     for column, version in in_columns(versions, 2, gap="large"):
         with column:
-            st.subheader(say(Message("attribution.stages_of", version=version.model_version)), anchor=False)
+            st.subheader(literal(Message("attribution.stages_of", version=version.model_version)), anchor=False)
             if bar := clicked(charts.by_stage(version), f"stages_{version.model_version}"):
                 picked = {**bar, "version": version.model_version}
     return picked
 
 
-def _side_by_side(bases: Sequence[Basis], chart: Callable[[Basis], alt.Chart], key: str) -> dict[str, Any] | None:
+def _side_by_side(bases: Sequence[Basis], chart: Callable[[Basis], Chart], key: str) -> dict[str, Any] | None:
     picked = None
     for column, basis in zip(st.columns(max(2, len(bases)), gap="medium"), bases, strict=False):
         with column:
-            st.subheader(BASIS_HEADINGS[basis], anchor=False)
+            st.subheader(words(f"causes_basis.{basis}"), anchor=False)
             picked = clicked(chart(basis), f"{key}_{basis}") or picked
     return picked
 

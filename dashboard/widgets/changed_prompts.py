@@ -9,8 +9,7 @@ from llm_triage.analytics.analysis.changes import measure_name
 from llm_triage.analytics.analysis.comparison import Comparison
 from llm_triage.analytics.analysis.matching import ANY_FAILURE, Ints
 from llm_triage.analytics.analysis.pairs import PairedOutput
-from llm_triage.core.glossary import display_name
-from llm_triage.core.message import Message
+from llm_triage.core.message import Message, words
 from llm_triage.core.stored import StoredRecord
 from llm_triage.core.taxonomy import FAILURES
 from llm_triage.dashboard import session
@@ -28,20 +27,20 @@ def show(result: Comparison, clicked: str | None) -> None:
     if clicked != st.session_state.get("changed_clicked"):
         st.session_state["changed_clicked"] = clicked
         st.session_state["changed_measure"] = clicked or ANY_FAILURE
-    st.header("Prompts that changed")
+    st.header(words("changed.heading"))
     with st.container(horizontal=True, vertical_alignment="bottom"):
         measure = st.selectbox(
-            "Kind of failure",
+            words("changed.kind"),
             _MEASURES,
             format_func=lambda each: say(measure_name(each, covers_content=result.covers_content)),
             key="changed_measure",
             width=260,
         )
         if measure == ANY_FAILURE:
-            names = {True: "Newly failing", False: "Newly passing"}
+            names = {True: words("move_legend.failing"), False: words("move_legend.passing")}
             lists = {worse: result.pairs.flipped(worse=worse) for worse in names}
         else:
-            names = {True: "More of it", False: "Less of it"}
+            names = {True: words("changed.more"), False: words("changed.less")}
             lists = {worse: result.pairs.moved(measure, worse=worse) for worse in names}
         worse, shown = _page(names, lists, repr((result.a, result.b, measure)), len(lists[True]) >= len(lists[False]))
     _side_by_side(comparing.examples(session.current_project(), result, shown, measure, worse), shown, _label_notes)
@@ -49,11 +48,11 @@ def show(result: Comparison, clicked: str | None) -> None:
 
 def show_scores(result: Comparison) -> None:
     """The largest drops of a score, or its largest gains."""
-    st.header("Prompts whose score changed")
+    st.header(words("changed.score_heading"))
     with st.container(horizontal=True, vertical_alignment="bottom"):
         score = score_choice.one_of([each.score for each in result.scores], "changed_score")
         scored = next(each for each in result.scores if each.score == score)
-        names = {True: "Largest drops", False: "Largest gains"}
+        names = {True: words("changed.drops"), False: words("changed.gains")}
         lists = {worse: scored.moved(worse=worse) for worse in names}
         _, shown = _page(names, lists, repr((result.a, result.b, score)), len(lists[True]) > 0)
     examples = comparing.score_examples(session.current_project(), scored, shown)
@@ -63,16 +62,16 @@ def show_scores(result: Comparison) -> None:
 def _page(names: Mapping[bool, str], lists: Mapping[bool, Ints], question: str, worse: bool) -> tuple[bool, list[int]]:
     """The direction that is chosen, by default `worse`, and the prompts on the chosen page of its list."""
     worse = st.segmented_control(
-        "Prompts",
+        words("changed.prompts"),
         list(names),
-        format_func=lambda each: f"{names[each]} ({len(lists[each]):,})",
+        format_func=lambda each: words("changed.direction", name=names[each], prompts=len(lists[each])),
         default=worse,
         required=True,
         key=f"changed_direction_{question}",
     )
     pages = math.ceil(len(lists[worse]) / ON_A_PAGE)
     key = f"changed_page_{question}_{worse}_{pages}"
-    page = st.number_input(f"Page, of {pages:,}", 1, pages, key=key, width=150) if pages > 1 else 1
+    page = st.number_input(words("changed.page", pages=pages), 1, pages, key=key, width=150) if pages > 1 else 1
     return worse, lists[worse][(page - 1) * ON_A_PAGE : page * ON_A_PAGE].tolist()
 
 
@@ -80,7 +79,7 @@ def _side_by_side(
     examples: Sequence[ChangedPrompt[Counted]], asked_for: Sequence[int], notes: Callable[[StoredRecord, Counted], None]
 ) -> None:
     if not asked_for:
-        line("No prompt changed in this way.", quiet=True)
+        line(words("changed.none"), quiet=True)
     if len(examples) < len(asked_for):
         notice(Message("blinding.left_out"))
     for example in examples:
@@ -96,6 +95,6 @@ def _side_by_side(
 
 def _label_notes(stored: StoredRecord, counted: PairedOutput) -> None:
     if counted.samples > 1:
-        line(f"Samples that fail: {counted.failed:,} of {counted.samples:,}.", quiet=True)
+        line(Message("changed.samples", failed=counted.failed, samples=counted.samples), quiet=True)
     if counted.category != stored.label.category:
-        line(f"Counted here as: {display_name(counted.category)}.", quiet=True)
+        line(Message("changed.counted_as", category=counted.category), quiet=True)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import streamlit as st
 
 from llm_triage.analytics.analysis.scores import Score
+from llm_triage.core.message import words
 from llm_triage.dashboard import session
 from llm_triage.workflows.project.catalogue import catalogue
 
@@ -12,13 +13,14 @@ from llm_triage.workflows.project.catalogue import catalogue
 def choose() -> tuple[Score, ...]:
     """Shows nothing if the project has no numeric column."""
     columns = session.cached(catalogue, session.current_project()).score_columns
-    chosen = _several("Scores", "score", columns, "None") if columns else []
-    lower = _several("Lower is better in", "lower", chosen, "None of them") if chosen else []
+    chosen = _several(words("section.scores"), "score", columns, words("compare.no_scores")) if columns else []
+    lower = _several(words("compare.lower_is_better"), "lower", chosen, words("compare.none_lower")) if chosen else []
     return tuple(Score(column, column in lower) for column in chosen)
 
 
 def use(column: str) -> None:
     st.query_params["score"] = column
+    st.query_params.pop("tab", None)
 
 
 def one_of(scores: Sequence[Score], key: str, *, or_labels: bool = False) -> Score | None:
@@ -27,9 +29,9 @@ def one_of(scores: Sequence[Score], key: str, *, or_labels: bool = False) -> Sco
     if len(options) == 1:
         return options[0]
     place = st.selectbox(
-        "Show",
+        words("compare.show"),
         range(len(options)),
-        format_func=lambda place: scores[place].column if place < len(scores) else "Failure rate",
+        format_func=lambda place: scores[place].column if place < len(scores) else words("axis.failure_rate"),
         key=f"{key}_{scores!r}",
         width=260,
     )

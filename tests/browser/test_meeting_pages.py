@@ -11,6 +11,7 @@ def test_from_a_cause_to_an_action_and_the_report(sqlite_project, server, page):
     passes = [output("no_error", n, "base", generation=f"Base answer {n}.", temperature=0) for n in range(3)]
     add(sqlite_project, [*passes, *(output("safety_over_refusal", n, "tuned", temperature=0) for n in range(3))])
     page.goto(f"{server.url}/attribution")
+    page.get_by_role("tab", name="Missing evidence").click()
     expect(page.get_by_text("Name the base model of tuned, and run it on 3 prompts.")).to_be_visible()
     settle(page)
     choice = page.get_by_role("combobox", name="Base model")
@@ -20,6 +21,7 @@ def test_from_a_cause_to_an_action_and_the_report(sqlite_project, server, page):
     page.get_by_role("option", name="base", exact=True).click()
     page.get_by_role("button", name="Set base model").click()
     expect(page.get_by_text("No run is missing")).to_be_visible()
+    page.get_by_role("tab", name="Causes by version").click()
     settle(page)
     page.locator('[aria-roledescription="bar"][aria-label^="tuned, Instruction tuning (within noise)"]').first.click()
     expect(page.get_by_role("group", name="Output of base")).to_have_text([f"Base answer {n}." for n in range(3)])

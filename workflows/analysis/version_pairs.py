@@ -42,6 +42,13 @@ def pair_within(project: Project, names: Sequence[str], filtered: Sequence[str])
     return list(names), *((earlier, newer) if earlier else latest_pair(project, names, earlier=newer))
 
 
+def newer_than(project: Project, names: Sequence[str], version: str) -> list[str]:
+    """Those of `names` that come after `version`, oldest first, without base models."""
+    with project.database.read() as connection:
+        order, bases = oldest_first(connection, {*names, version}), set(versions.base_models(connection).values())
+    return [name for name in order[order.index(version) + 1 :] if name not in bases]
+
+
 def trend_order(project: Project, names: Sequence[str]) -> list[str]:
     with project.database.read() as connection:
         return oldest_first(connection, names)

@@ -1,0 +1,53 @@
+"""The sentences that open the Overview, each with a link to its evidence."""
+
+from typing import Literal
+
+from llm_triage.analytics.analysis.changes import ChangeResult
+from llm_triage.core.filters import Filter
+from llm_triage.core.message import words
+from llm_triage.dashboard.widgets import filters
+from llm_triage.dashboard.widgets.text import Html, anchor, html, notice
+from llm_triage.workflows.report.briefing import Briefing, Statement, Topic
+
+NOTICE_OF: dict[ChangeResult, Literal["warning", "success", "info"]] = {
+    ChangeResult.WORSE: "warning",
+    ChangeResult.BETTER: "success",
+    ChangeResult.NO_CHANGE: "info",
+}
+_PAGES = {
+    Topic.COMPARISON: "compare",
+    Topic.FAILURES: "records",
+    Topic.RECORDS: "records",
+    Topic.REVIEW: "review",
+    Topic.QUEUE: "queues",
+    Topic.AUDIT: "audit",
+    Topic.REMEDIES: "actions",
+    Topic.IMPORT: "upload",
+}
+
+
+def show(briefing: Briefing, chosen: Filter) -> None:
+    standing = briefing.standing
+    verdict = [f"<strong>{html(standing.headline)}</strong>"]
+    if standing.caveats:
+        verdict.append(html(standing.caveats))
+    if standing.pair:
+        verdict.append(_link(Topic.COMPARISON, filters.parameters(chosen, model_version=standing.pair), standing.pair))
+    rows = [
+        " ".join(verdict),
+        " ".join(_linked(each, standing.pair) for each in (briefing.failure, briefing.checked)),
+        _linked(briefing.next_step, standing.pair),
+    ]
+    notice(Html("<br>".join(rows)), NOTICE_OF[standing.result])
+
+
+def _linked(statement: Statement, pair: tuple[str, str] | None) -> str:
+    if statement.topic is None:
+        return html(statement.text)
+    return f"{html(statement.text)} {_link(statement.topic, filters.parameters(statement.records), pair)}"
+
+
+def _link(topic: Topic, address: dict[str, list[str]], pair: tuple[str, str] | None) -> Html:
+    if pair and topic is Topic.COMPARISON:
+        address = {**address, "model_version": [], "a": [pair[0]], "b": [pair[1]]}
+    return anchor(words(f"briefing_link.{topic}"), _PAGES[topic], **address)

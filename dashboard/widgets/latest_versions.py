@@ -1,0 +1,32 @@
+"""Of many versions, a page shows the latest few, and the rest on request."""
+
+from collections.abc import Sequence
+
+import streamlit as st
+
+from llm_triage.core.message import words
+from llm_triage.dashboard import session
+from llm_triage.dashboard.widgets.text import line
+from llm_triage.workflows.analysis.version_pairs import trend_order
+
+MANY = 9
+_FEW = 5
+
+
+def are_many(names: Sequence[str]) -> bool:
+    return len(names) >= MANY
+
+
+def oldest_first(names: Sequence[str]) -> list[str]:
+    return session.cached(trend_order, session.current_project(), list(names))
+
+
+def choose(names: Sequence[str]) -> list[str]:
+    """The versions to show: all of a few in the order given, else the latest, newest first."""
+    if not are_many(names):
+        return list(names)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        every = st.toggle(words("versions.show_all", versions=len(names)), key="all_versions", bind="query-params")
+        if not every:
+            line(words("versions.latest", shown=_FEW), quiet=True)
+    return oldest_first(names)[::-1][: None if every else _FEW]
