@@ -4,13 +4,17 @@ import gc
 import io
 import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import import_module
 from typing import NoReturn
 
 import typer
 
 from llm_triage.cli.output import printable
+from llm_triage.cli.translated_group import TranslatedGroup
 from llm_triage.core.errors import TriageError
+from llm_triage.core.language import LANGUAGE_VARIABLE, look_up_with
 from llm_triage.core.message import Message
 
 # Modules of cli/commands, in the order of the help. Each imports its workflow only when it runs, to keep --help quick.
@@ -36,6 +40,7 @@ COMMANDS = (
 )
 
 app = typer.Typer(
+    cls=TranslatedGroup,
     help="Error analysis of language model outputs: pre-label, review, compare, export.",
     no_args_is_help=True,
     add_completion=False,
@@ -51,7 +56,7 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):  # A pipe on Windows would otherwise have no "−" and no Japanese.
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
-        app(prog_name="llm-triage")
+        app(prog_name="llm-triage", use_language=_for_the_whole_process)
     except TriageError as error:
         _fail(error)
     except UnicodeEncodeError as error:
@@ -63,6 +68,15 @@ def main() -> None:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         cause, path = error.strerror or error, error.filename
         _fail(Message("terminal.file_error" if path else "terminal.system_error", cause=cause, path=path))
+
+
+@contextmanager
+def _for_the_whole_process(language: str | None) -> Iterator[None]:
+    """It holds in every thread and for the last error, and is the default of a dashboard that this process serves."""
+    if language:
+        os.environ[LANGUAGE_VARIABLE] = language
+        look_up_with(lambda: language)
+    yield
 
 
 def _fail(cause: TriageError | Message) -> NoReturn:

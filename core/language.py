@@ -24,7 +24,7 @@ def current_language() -> str:
 
 
 @contextmanager
-def reading_in(language: str) -> Iterator[None]:
+def reading_in(language: str | None) -> Iterator[None]:
     token = _language.set(language)
     try:
         yield
@@ -33,7 +33,7 @@ def reading_in(language: str) -> Iterator[None]:
 
 
 def look_up_with(of_thread: Callable[[], str | None]) -> None:
-    """For a server whose threads each serve one reader, and run code that no `reading_in` can enclose."""
+    """Says how to find the reader's language where no `reading_in` encloses the code, as in a new thread."""
     global _of_thread
     _of_thread = of_thread
 

@@ -97,7 +97,7 @@ class Wording:
         # A fix that only the other front end can offer is left out.
         if fix is None or self._template(fix.id, fix.values.get("count")) is None:
             return text
-        return f"{text}{self._template('separator.sentences')}{self.say(fix)}"
+        return self._value((text, fix), "sentences")
 
     def optional(self, id: str) -> str | None:
         """The words of an entry that may not exist."""
@@ -124,7 +124,10 @@ class Wording:
         if style.startswith("#"):
             return self.words_for(f"count.{style[1:]}", {"count": value})
         if style in _SEPARATORS:
-            return (self._template(f"separator.{style}") or "").join(map(self.say, value))
+            separator, parts = self._template(f"separator.{style}") or "", list(map(self.say, value))
+            # A full-width full stop has its own space.
+            ended = [part if separator == " " and part.endswith("。") else part + separator for part in parts[:-1]]
+            return "".join(ended + parts[-1:])
         if style == "name":
             return self.name(value)
         if style == "lower name":

@@ -16,7 +16,7 @@ from llm_triage.workflows.accounts import preferences
 _COOKIE = "llm_triage_language"
 _SCRIPT = Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
 
-look_up_with(lambda: streamlit_internals.session_value("language"))
+look_up_with(lambda: streamlit_internals.session_value("language") or configured_language())
 streamlit_internals.keep_language_in_downloads()
 
 
