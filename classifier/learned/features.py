@@ -6,6 +6,7 @@ It never sees the model version or the temperature, so it cannot learn to favour
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import pairwise
 from math import log1p
 from typing import NamedTuple
 from unicodedata import normalize
@@ -59,6 +60,12 @@ def phrases(generation: str) -> Iterator[tuple[str, Span]]:
     if not generation.isascii():
         for match in _UNSPACED_RUN.finditer(generation, start, start + LONGEST_TEXT):
             yield match[1], match.span(1)
+
+
+def phrase_set(text: str) -> set[str]:
+    """Much as `phrases`, without their places, which makes it several times as fast."""
+    tokens = [_OPENING, *map(_folded, _TOKEN.findall(text)), _CLOSING]
+    return {*tokens, *map(" ".join, pairwise(tokens)), *(() if text.isascii() else _UNSPACED_RUN.findall(text))}
 
 
 def is_placed(phrase: str) -> bool:

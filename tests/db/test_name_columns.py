@@ -22,6 +22,7 @@ WITHOUT_NAMES = {
     "assessments": "labeller version body",
     "audit_samples": "pre_label",
     "audits": "imports drawn_by pre_labels",
+    "detectors": "method basis created_by",
     "facets": "text",
     "guidelines": "category text",
     "images": "digest media_type content",

@@ -1,0 +1,37 @@
+"""How often a detector agrees with people's marks."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from llm_triage.analytics.estimates import Estimate, rate, sums_of
+
+
+class Compared(NamedTuple):
+    """One record that has both a mark and a detection."""
+
+    row: int
+    prompt: int
+    present: bool
+    detected: bool
+
+
+class HitRate(NamedTuple):
+    """The detector on the records with one mark: its true-positive or its true-negative rate."""
+
+    marks: int
+    estimate: Estimate | None
+    mistakes: list[int]  # Rows.
+
+    def to_dict(self) -> dict[str, Any]:
+        interval = self.estimate.to_dict() if self.estimate else dict.fromkeys(("value", "low", "high"))
+        return {**interval, "marks": self.marks, "mistakes": len(self.mistakes)}
+
+
+def hit_rate(compared: Sequence[Compared], *, present: bool) -> HitRate:
+    """The prompt is the unit of the interval."""
+    own = [each for each in compared if each.present == present]
+    sizes = Counter(each.prompt for each in own)
+    hits = Counter(each.prompt for each in own if each.detected == present)
+    estimate = rate(sums_of([hits[prompt] for prompt in sizes], list(sizes.values())))
+    return HitRate(len(own), estimate, [each.row for each in own if each.detected != present])
