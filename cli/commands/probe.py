@@ -27,6 +27,9 @@ def probe(
     base_model_url: Annotated[str | None, typer.Option(help="The address that serves the base model.")] = None,
     base_model: Annotated[str, typer.Option(help="The base model's name there, if it differs or is not set.")] = "",
     examples: Annotated[Path | None, typer.Option(metavar="FILE", help="Worked examples for the base model.")] = None,
+    response_format: Annotated[
+        bool, typer.Option(help="Send each record's JSON schema or format, as the original run did.")
+    ] = True,
     encoding: options.Encoding = None,
     limit: calling.Limit = None,
     concurrency: calling.Concurrency = None,
@@ -53,11 +56,11 @@ def probe(
     base = Endpoint(Use.BASE, base_model_url, base_model, **settings) if base_model_url else None
     worked = calling.read_and_tell(examples, encoding) if examples else ""
     with output.progress_bar() as progress:
-        planned = probing.plan(project, chosen, own, base, worked, limit, progress)
+        planned = probing.plan(project, chosen, own, base, worked, limit, progress, with_format=response_format)
     if not calling.approved(planned.summary, planned.calls, dry_run, yes):
         return
     with output.progress_bar() as progress:
         result = probing.run(project, planned, progress)
     output.tell(result.summary)
     output.warn(*result.warnings)
-    raise typer.Exit(1 if result.failures else 0)
+    raise typer.Exit(1 if result.failures or result.unfinished else 0)

@@ -4,7 +4,7 @@ import streamlit as st
 from msgspec.structs import replace
 
 from llm_triage.core.filters import Filter
-from llm_triage.core.message import Message
+from llm_triage.core.message import Message, words
 from llm_triage.dashboard import session
 from llm_triage.dashboard.widgets import calls
 from llm_triage.dashboard.widgets.text import line, notice
@@ -17,37 +17,35 @@ _ADDRESS = "http://localhost:8000/v1"
 
 
 def probe_form(project: Project, record_filter: Filter) -> None:
-    line(
-        "Re-run failures whose cause is only a guess, at temperature 0 and on the base model. "
-        "The outputs are kept as evidence and count in no rate."
-    )
+    line(words("probe_form.intro"))
     if not project.actor.has(Role.ADMIN):
-        notice("Only an admin can run a probe.")
+        notice(words("probe_form.admin_only"))
         return
     versions = session.cached(probing.failing_versions, project, record_filter)
     if not versions:
-        notice("None of these records is a failure, so there is nothing to probe.")
+        notice(Message("probe.no_failures"))
         return
     first, second = st.columns(2)
-    version = first.selectbox("Version to probe", versions, key="probe_version")
-    limit = second.number_input("At most this many failures", 1, None, None, placeholder="All", key="probe_limit")
+    version = first.selectbox(words("probe_form.version"), versions, key="probe_version")
+    limit = second.number_input(
+        words("probe_form.limit"), 1, None, None, placeholder=words("probe_form.all"), key="probe_limit"
+    )
     base_name = session.cached(catalogue, project).base_models.get(version, "")
     # Keyed by version, so that one version's address is never used for another.
     first, second = st.columns(2)
-    url = first.text_input("Address of this version", placeholder=_ADDRESS, key=f"probe_url_{version}")
-    model = second.text_input("Model name at that address", version, key=f"probe_model_{version}")
+    url = first.text_input(words("probe_form.url"), placeholder=_ADDRESS, key=f"probe_url_{version}")
+    model = second.text_input(words("probe_form.model"), version, key=f"probe_model_{version}")
     first, second = st.columns(2)
-    base_url = first.text_input("Address of its base model", placeholder=_ADDRESS, key=f"probe_base_url_{version}")
-    base_model = second.text_input("Base model name at that address", base_name, key=f"probe_base_{version}")
-    line(
-        "Give either address, or both. Keys come from the server's environment: "
-        f"{Use.PROBE.key_variable} and {Use.BASE.key_variable}.",
-        quiet=True,
+    base_url = first.text_input(words("probe_form.base_url"), placeholder=_ADDRESS, key=f"probe_base_url_{version}")
+    base_model = second.text_input(words("probe_form.base_model"), base_name, key=f"probe_base_{version}")
+    line(words("probe_form.keys", own=Use.PROBE.key_variable, base=Use.BASE.key_variable), quiet=True)
+    with_format = st.checkbox(
+        words("probe_form.format"), True, key="probe_format", help=words("probe_form.format_help")
     )
-    with st.expander("Worked examples and limits"):
+    with st.expander(words("probe_form.more")):
         examples = st.text_area(
-            "Worked examples, shown to the base model before each prompt",
-            placeholder="Question: What is the capital of Italy?\nAnswer: Rome.",
+            words("probe_form.examples"),
+            placeholder=words("probe_form.example"),
             key="probe_examples",
         )
         limits = calls.limits("probe", Endpoint(Use.PROBE, url, model))
@@ -57,7 +55,7 @@ def probe_form(project: Project, record_filter: Filter) -> None:
     calls.count_then_run(
         "probe",
         Message("probe.title"),
-        choices,
-        lambda progress: probing.plan(project, *choices, progress),
+        (choices, with_format),
+        lambda progress: probing.plan(project, *choices, progress, with_format=with_format),
         lambda planned, progress: probing.run(project, planned, progress),
     )

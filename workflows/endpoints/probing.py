@@ -9,6 +9,7 @@ from enum import StrEnum, auto
 from msgspec.structs import replace
 
 from llm_triage.classifier import classify
+from llm_triage.classifier.text import answer_start
 from llm_triage.core.causes import Attribution, Run, RunKind, attribute, chain_of, coolest
 from llm_triage.core.errors import EndpointError, InputError
 from llm_triage.core.filters import Filter
@@ -18,13 +19,13 @@ from llm_triage.core.progress import Progress, silent
 from llm_triage.core.record import Record, digest
 from llm_triage.core.stored import StoredRecord
 from llm_triage.core.tally import Totals
-from llm_triage.core.taxonomy import Basis, Outcome
+from llm_triage.core.taxonomy import Basis, Outcome, Subtype
 from llm_triage.db.analysis import siblings, summary
 from llm_triage.db.analysis.siblings import Siblings
 from llm_triage.db.database import Connection
-from llm_triage.db.project import records
+from llm_triage.db.project import records, state
 from llm_triage.workflows.endpoints import probe_requests
-from llm_triage.workflows.endpoints.client import CallFailedError, Reply, call_all
+from llm_triage.workflows.endpoints.client import GIVE_UP_AFTER, Call, CallFailedError, Reply, call_all
 from llm_triage.workflows.endpoints.endpoint_settings import Endpoint, Use, checked
 from llm_triage.workflows.importing.storing import import_records
 from llm_triage.workflows.project import Project, Role
@@ -51,23 +52,40 @@ class Batch:
 
     endpoint: Endpoint
     version: str  # What its outputs are stored as.
+    examples: str = ""  # Shown to a base model before each prompt.
+    with_format: bool = False  # Whether a record's response format is sent.
     prompts: dict[str, Record] = field(default_factory=dict, repr=False)
 
     @property
+    def on_base(self) -> bool:
+        return self.endpoint.use is Use.BASE
+
+    @property
+    def settings(self) -> str:
+        """A hash of all that can change a reply."""
+        return digest([replace(self.endpoint, concurrency=1), self.version, self.examples, self.with_format])
+
+    def call(self, failed: Record) -> Call:
+        if self.on_base:
+            return probe_requests.base_call(failed, self.examples)
+        return probe_requests.greedy_call(failed, self.with_format)
+
+    @property
     def summary(self) -> Message:
-        return Message(
-            "probe.base_calls" if self.endpoint.use is Use.BASE else "probe.greedy_calls",
+        calls = Message(
+            "probe.base_calls" if self.on_base else "probe.greedy_calls",
             calls=len(self.prompts),
             model=self.endpoint.model,
             url=self.endpoint.url,
         )
+        shaped = self.with_format and sum(bool(probe_requests.response_format(each)) for each in self.prompts.values())
+        return sentences(calls, Message("probe.with_format", calls=shaped) if shaped else None)
 
 
 @dataclass(frozen=True)
 class ProbePlan:
     version: str
     batches: tuple[Batch, ...]
-    examples: str
     keys: Sequence[str] = field(repr=False)  # The failures that it may explain.
     left_out: Counter[NotProbed]
     other_stages: Counter[str]  # Failures that wait for a run of a base model that this plan does not call.
@@ -100,6 +118,8 @@ class ProbeResult:
     explained: int = 0
     next_stages: list[str] = field(default_factory=list)  # Base models that the failures now wait for.
     failures: list[str] = field(default_factory=list)
+    unfinished: Counter[Message] = field(default_factory=Counter)  # Replies that were not stored, by the reason.
+    without_temperature: int = 0
 
     @property
     def summary(self) -> Message:
@@ -110,7 +130,12 @@ class ProbeResult:
 
     @property
     def warnings(self) -> list[Message]:
-        return [Message("probe.some_failed", calls=len(self.failures), first=first) for first in self.failures[:1]]
+        unset = self.without_temperature
+        return [
+            *(Message("probe.some_failed", calls=len(self.failures), first=first) for first in self.failures[:1]),
+            *(Message("probe.unfinished", calls=number, cause=why) for why, number in self.unfinished.items()),
+            *([Message("probe.no_temperature", outputs=unset)] if unset else []),
+        ]
 
 
 def failing_versions(project: Project, chosen: Filter) -> list[str]:
@@ -126,8 +151,10 @@ def plan(
     examples: str = "",
     limit: int | None = None,
     progress: Progress = silent,
+    *,
+    with_format: bool = True,
 ) -> ProbePlan:
-    """Counts the calls for the first `limit` failures that need one.
+    """Counts the calls for the first `limit` failures that need one. Those whose calls failed before come last.
 
     An endpoint whose model is named as a stage of the version's chain runs that stage. Without a name, `own` runs the
     version, and `base` the nearest stage that lacks a run.
@@ -139,32 +166,40 @@ def plan(
     if base and base_models.setdefault(version, base.model.strip()) in ("", version):
         raise InputError(Message("probe.no_base_model", version=version))
     chain = chain_of(version, base_models)
-    batches = [_batch(own, own.model.strip() if own.model.strip() in chain[:-1] else version)] if own else []
+    batches = []
+    if own:
+        stage = own.model.strip() if own.model.strip() in chain[:-1] else version
+        batches.append(Batch(_called(own, stage), stage, with_format=with_format))
     if base:
-        taken = {batch.version for batch in batches}
-        batches.append(_batch(base, _base_stage(project, chosen, base.model.strip(), chain, taken)))
+        stage = _base_stage(project, chosen, base.model.strip(), chain, {batch.version for batch in batches})
+        batches.append(Batch(_called(base, stage), stage, examples.strip()))
     other_stages: Counter[str] = Counter()
     counting = Message("probe.counting")
-    keys: list[str] = []
+    fresh: list[tuple[StoredRecord, list[Batch]]] = []
+    retries: list[tuple[StoredRecord, list[Batch]]] = []
     left_out: Counter[NotProbed] = Counter()
     with project.database.read() as connection:
+        unanswered = {batch.version: _unanswered(connection, batch) for batch in batches}
         total = records.count(connection, _failures(chosen, version))
         for seen, failed in enumerate(records.stream(connection, _failures(chosen, version))):
-            if len(keys) == limit:
+            if len(fresh) == limit:
                 break
             progress(seen / total, counting)
             prompt = siblings.of_record(connection, failed.row)
             found = _cause(failed, prompt, base_models)
-            wanted = [batch for batch in batches if _is_missing(connection, batch, failed, prompt, examples)]
+            wanted = [batch for batch in batches if _is_missing(connection, batch, failed, prompt)]
             if not (why := _why_not(failed, found)):
                 other_stages.update(set(_stages_wanted(found, chain)) - {batch.version for batch in batches})
             if why or not wanted:
                 left_out[why or NotProbed.ALREADY_RUN] += 1
                 continue
-            keys.append(failed.key)
-            for batch in wanted:
-                batch.prompts.setdefault(failed.record.prompt_id or failed.record.input_digest() or "", failed.record)
-    return ProbePlan(version, tuple(batches), examples, keys, left_out, other_stages, chain[-1])
+            is_retry = all(_prompt_name(failed.record) in unanswered[batch.version] for batch in wanted)
+            (retries if is_retry else fresh).append((failed, wanted))
+    taken = [*fresh, *retries][:limit]
+    for failed, wanted in taken:
+        for batch in wanted:
+            batch.prompts.setdefault(_prompt_name(failed.record), failed.record)
+    return ProbePlan(version, tuple(batches), [failed.key for failed, _ in taken], left_out, other_stages, chain[-1])
 
 
 def run(project: Project, planned: ProbePlan, progress: Progress = silent) -> ProbeResult:
@@ -173,7 +208,7 @@ def run(project: Project, planned: ProbePlan, progress: Progress = silent) -> Pr
     result = ProbeResult()
     for batch in planned.batches:
         _run_batch(project, planned, batch, result, progress)
-    if result.failures and not result.stored:
+    if result.failures and not (result.stored or result.unfinished):
         raise EndpointError(Message("probe.all_failed", first=result.failures[0]))
     base_models = catalogue(project).base_models
     chain = chain_of(planned.version, base_models)
@@ -186,59 +221,95 @@ def run(project: Project, planned: ProbePlan, progress: Progress = silent) -> Pr
 
 
 def _run_batch(project: Project, planned: ProbePlan, batch: Batch, result: ProbeResult, progress: Progress) -> None:
-    on_base = batch.endpoint.use is Use.BASE
     arrived: list[Record] = []
+    unanswered: list[str] = []
+    answered = 0
 
     def report() -> None:
-        done = result.stored + len(arrived) + len(result.failures)
+        done = result.stored + len(arrived) + len(result.failures) + result.unfinished.total()
         progress(done / max(planned.calls, 1), Message("probe.progress", done=done, total=planned.calls))
 
     def store() -> None:
         if not arrived:
             return
-        if on_base and planned.version not in catalogue(project).base_models:
+        if batch.on_base and planned.version not in catalogue(project).base_models:
             set_base_model(project, planned.version, batch.version)
         result.stored += import_records(project, arrived, DATASET, probe=True).added
         arrived.clear()
 
-    calls = (
-        (each, probe_requests.base_call(each, planned.examples) if on_base else probe_requests.greedy_call(each))
-        for each in batch.prompts.values()
-    )
+    calls = ((prompt, batch.call(failed)) for prompt, failed in batch.prompts.items())
     try:
         with closing(call_all(batch.endpoint, calls, report)) as replies:
-            for failed, reply in replies:
+            for prompt, reply in replies:
                 if isinstance(reply, CallFailedError):
                     result.failures.append(message_of(reply))
+                    unanswered.append(prompt)
                     continue
-                arrived.append(_sibling(failed, reply, batch, planned.examples))
+                failed, reply = batch.prompts[prompt], probe_requests.base_answer(reply) if batch.on_base else reply
+                output = _sibling(failed, reply, batch)
+                if fault := _fault(failed, reply, output, batch):
+                    result.unfinished[fault] += 1
+                    unanswered.append(prompt)
+                    if not answered and len(unanswered) >= GIVE_UP_AFTER:
+                        raise EndpointError(Message("probe.none_finished", calls=len(unanswered), cause=fault))
+                    continue
+                answered += 1
+                result.without_temperature += output.temperature is None
+                arrived.append(output)
                 if len(arrived) == _SAVE_EVERY:
                     store()
     finally:
         store()
+        _note_unanswered(project, batch, unanswered)
 
 
-def _sibling(failed: Record, reply: Reply, batch: Batch, examples: str) -> Record:
-    text, finish_reason = reply.text, reply.finish_reason
+def _fault(failed: Record, reply: Reply, output: Record, batch: Batch) -> Message | None:
+    """Why the reply is no finished run. A loop is one, and so is an empty output where the failure was the same."""
+    if reply.cut_off:
+        return None if classify(output).subtype == Subtype.DEGENERATE_OUTPUT else reply.fault
+    if reply.empty and batch.on_base:
+        return Message("probe.base_wrote_nothing")
+    was_empty = not (failed.generation.strip() or failed.tool_calls or failed.hit_token_limit)
+    return None if reply.empty and was_empty and output.finish_word == "stop" else reply.fault
+
+
+def _unanswered(connection: Connection, batch: Batch) -> set[str]:
+    """The prompts that got no finished reply from this endpoint, as long as its settings stay the same."""
+    return set(state.setting(connection, f"probe_unanswered_{batch.endpoint.use}", {}).get(batch.settings, ()))
+
+
+def _note_unanswered(project: Project, batch: Batch, prompts: Sequence[str]) -> None:
+    if prompts:
+        with project.database.write() as connection:
+            noted = {batch.settings: sorted({*_unanswered(connection, batch), *prompts})}
+            state.set_setting(connection, f"probe_unanswered_{batch.endpoint.use}", noted)
+
+
+def _sibling(failed: Record, reply: Reply, batch: Batch) -> Record:
     metadata = {name: failed.metadata[name] for name in _CHECKED_AGAINST if name in failed.metadata}
     metadata["probe_model"] = batch.endpoint.model
-    if batch.endpoint.use is Use.BASE:
-        text, finish_reason = probe_requests.base_answer(text, finish_reason)
-        metadata["probe_examples"] = digest(examples.strip())
+    if batch.on_base:
+        metadata["probe_examples"] = digest(batch.examples)
+    # A thinking block inside the text can be the very fault, so it stays there if it was there in the failure.
+    whole = reply.with_thinking if answer_start(failed.generation) else None
     return replace(
         _without_verdicts(failed),
         id=None,
-        generation=text,
-        finish_reason=finish_reason,
+        generation=whole or reply.text,
+        finish_reason=reply.finish_reason,
         tool_calls=reply.tool_calls,
-        thinking=None,
+        thinking=None if whole else reply.thinking,
         later_turns=(),
         api_refusal=reply.refused,
         model_version=batch.version,
         base_model=None,
-        temperature=0.0,
+        temperature=None if "temperature" in reply.left_out else 0.0,
         metadata=metadata,
     )
+
+
+def _prompt_name(record: Record) -> str:
+    return record.prompt_id or record.input_digest() or ""
 
 
 def _without_verdicts(record: Record) -> Record:
@@ -254,14 +325,17 @@ def _why_not(failed: StoredRecord, found: Attribution) -> NotProbed | None:
     return None if classify(_without_verdicts(failed.record)).outcome is Outcome.FAIL else NotProbed.UNSEEN_BY_RULES
 
 
-def _is_missing(connection: Connection, batch: Batch, failed: StoredRecord, prompt: Siblings, examples: str) -> bool:
-    tried, own = coolest(prompt.outputs, batch.version), prompt.outputs[prompt.keys.index(failed.key)]
+def _is_missing(connection: Connection, batch: Batch, failed: StoredRecord, prompt: Siblings) -> bool:
+    outputs, own = prompt.outputs, prompt.outputs[prompt.keys.index(failed.key)]
+    # A probe counts even if it could set no temperature. Release 0.1.0 also stored those that were cut off.
+    probes = [i for i, each in enumerate(outputs) if each.probe and each.version == batch.version and not each.cut_off]
+    imported = [i for i in coolest(outputs, batch.version) if not outputs[i].probe]
     if batch.version == own.version:
-        return own.cut_off or all(prompt.outputs[i].temperature != 0 for i in tried)
-    if not (tried and examples.strip() and batch.endpoint.use is Use.BASE):
-        return not tried
-    earlier = records.by_keys(connection, [prompt.keys[i] for i in tried])
-    return digest(examples.strip()) not in {each.record.metadata.get("probe_examples") for each in earlier}
+        return not probes and (own.cut_off or all(outputs[i].temperature != 0 for i in imported))
+    if not batch.examples:
+        return not (probes or imported)
+    earlier = records.by_keys(connection, [prompt.keys[i] for i in probes])
+    return digest(batch.examples) not in {each.record.metadata.get("probe_examples") for each in earlier}
 
 
 def _cause(failed: StoredRecord, prompt: Siblings, base_models: dict[str, str]) -> Attribution:
@@ -299,5 +373,5 @@ def _one_version(project: Project, chosen: Filter) -> str:
     return versions[0]
 
 
-def _batch(endpoint: Endpoint, version: str) -> Batch:
-    return Batch(checked(replace(endpoint, model=endpoint.model.strip() or version)), version)
+def _called(endpoint: Endpoint, version: str) -> Endpoint:
+    return checked(replace(endpoint, model=endpoint.model.strip() or version))

@@ -22,6 +22,7 @@ class Reply(NamedTuple):
     refused: bool = False
     thinking: str | None = None
     left_out: frozenset[str] = frozenset()  # The call's optional keys that the server did not accept.
+    with_thinking: str | None = None  # The whole text, if it began with a thinking block.
 
     @property
     def cut_off(self) -> bool:
@@ -71,4 +72,5 @@ def read_reply(body: str) -> Reply | None:
     if block := _THINKING_BLOCK.match(text):
         thinking, text = block[2].strip(), text[block.end() :]
     refused = bool(choice.message and choice.message.get("refusal"))
-    return Reply(text, choice.finish_reason, turn.tool_calls, refused, paragraphs(turn.thinking, thinking))
+    reply = Reply(text, choice.finish_reason, turn.tool_calls, refused, paragraphs(turn.thinking, thinking))
+    return reply._replace(with_thinking=turn.content) if block else reply

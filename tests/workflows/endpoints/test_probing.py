@@ -1,15 +1,20 @@
+from contextlib import suppress
+
+import pandas as pd
 import pytest
 
 from llm_triage.core.errors import EndpointError, InputError, NotAllowedError
 from llm_triage.core.filters import EVERYTHING, Filter
 from llm_triage.core.record import Record, Turn
+from llm_triage.formats.frames import records_from_frame
 from llm_triage.workflows.analysis.attributing import attributions
 from llm_triage.workflows.analysis.stats import stats
 from llm_triage.workflows.endpoints import probe_requests, probing
 from llm_triage.workflows.endpoints.endpoint_settings import Endpoint, Use
+from llm_triage.workflows.importing.storing import import_records
 from llm_triage.workflows.project import Role
 from llm_triage.workflows.project.catalogue import catalogue
-from support.mock_endpoint import Raw, mock_endpoint
+from support.mock_endpoint import Raw, chat_reply, mock_endpoint, reasoning_model
 from support.projects import add, output, siblings, stored
 
 RIGHT, WRONG = "The answer is 4.", "The answer is 5."
@@ -103,10 +108,116 @@ def test_a_run_that_stops_keeps_what_arrived(sqlite_project, model):
 
 def test_new_examples_give_a_base_model_another_try(sqlite_project, model):
     add(sqlite_project, [failure(1, temperature=0)])
-    model.script = lambda body: ""
+    model.script = lambda body: "Cheap watches, shipped today!"
     for examples in ("", "Question: 1 + 1?\nAnswer: 2"):
         assert probing.run(sqlite_project, planned(sqlite_project, model, examples=examples)).stored == 1
         assert planned(sqlite_project, model, examples=examples).calls == 0
+
+
+def greedy(project, model, limit=None, with_format=True, **settings):
+    own = Endpoint(Use.PROBE, model.url, "", 1, **settings)
+    return probing.plan(project, EVERYTHING, own, None, limit=limit, with_format=with_format)
+
+
+def test_a_model_that_rejects_a_temperature_gives_no_evidence_about_sampling(sqlite_project, model):
+    add(sqlite_project, [failure(1)])
+    model.script = reasoning_model(chat_reply(RIGHT, reasoning_content="Two and two."))
+    result = probing.run(sqlite_project, greedy(sqlite_project, model, reasoning_effort="low"))
+    assert (result.stored, result.explained) == (1, 0) and result.warnings[0].id == "probe.no_temperature"
+    probed = siblings(sqlite_project, stored(sqlite_project)[0])[1].record
+    assert (probed.generation, probed.thinking, probed.temperature) == (RIGHT, "Two and two.", None)
+    assert greedy(sqlite_project, model).calls == 0
+
+
+@pytest.mark.parametrize("answer", [chat_reply("The answer", "length"), chat_reply(None, "length"), chat_reply("")])
+def test_an_unfinished_reply_is_not_stored(answer, sqlite_project, model):
+    add(sqlite_project, [failure("sampling")])
+    model.script = lambda body: answer if body["max_tokens"] == 1024 else RIGHT
+    result = probing.run(sqlite_project, greedy(sqlite_project, model))
+    assert result.stored == 0 and [each.id for each in result.warnings] == ["probe.unfinished"]
+    assert probing.run(sqlite_project, greedy(sqlite_project, model, max_tokens=4000)).explained == 1
+
+
+def test_a_base_model_that_writes_nothing_needs_examples(sqlite_project, model):
+    add(sqlite_project, [failure(1, temperature=0)])
+    model.script = lambda body: "\nQuestion: And then?"
+    result = probing.run(sqlite_project, planned(sqlite_project, model))
+    assert result.stored == 0 and "--examples" in result.warnings[0]
+
+
+@pytest.mark.parametrize(
+    ("generation", "answer"), [(WRONG, chat_reply("It is what it is. " * 80, "length")), ("", chat_reply(""))]
+)
+def test_a_loop_or_the_same_empty_output_is_a_finished_run(generation, answer, sqlite_project, model):
+    add(sqlite_project, [{**failure(1), "generation": generation}])
+    model.script = lambda body: answer
+    assert probing.run(sqlite_project, greedy(sqlite_project, model)).stored == 1
+    assert greedy(sqlite_project, model, max_tokens=4000).calls == 0
+
+
+def test_a_run_in_which_nothing_finishes_stops_early(sqlite_project, model):
+    add(sqlite_project, [failure(number) for number in range(20)])
+    model.script = lambda body: chat_reply("", "length")
+    with pytest.raises(EndpointError, match="--reasoning-effort"):
+        probing.run(sqlite_project, greedy(sqlite_project, model))
+    assert len(model.seen) == probing.GIVE_UP_AFTER
+
+
+@pytest.mark.parametrize("answer", [WRONG, chat_reply("The", "length"), Raw(200, "<html>"), reasoning_model(WRONG)])
+def test_a_limit_goes_on_to_the_next_failures(answer, sqlite_project, model):
+    add(sqlite_project, [failure(name) for name in "abcde"])
+    model.script = answer if callable(answer) else lambda body: answer
+    taken = []
+    for _ in range(2):
+        plan = greedy(sqlite_project, model, limit=2, reasoning_effort="low")
+        taken += plan.batches[0].prompts
+        with suppress(EndpointError):
+            probing.run(sqlite_project, plan)
+    assert taken == list("abcd")
+
+
+def test_unanswered_calls_come_first_again_with_a_higher_limit(sqlite_project, model):
+    add(sqlite_project, [failure(name) for name in "ab"])
+    model.script = lambda body: chat_reply("The", "length")
+    probing.run(sqlite_project, greedy(sqlite_project, model, limit=1))
+    assert list(greedy(sqlite_project, model).batches[0].prompts) == ["b", "a"]
+    assert list(greedy(sqlite_project, model, limit=1, max_tokens=4000).batches[0].prompts) == ["a"]
+
+
+SCHEMA = {"type": "object", "required": ["city"]}
+SHAPE = {"type": "json_schema", "json_schema": {"name": "response", "schema": SCHEMA}}
+
+
+def test_the_original_response_format_is_sent(sqlite_project, model):
+    messages = [{"role": "user", "content": "Where?"}, {"role": "assistant", "content": "{}"}]
+    row = {"messages": messages, "response_format": SHAPE, "temperature": 1, "model_version": "v1"}
+    import_records(sqlite_project, [each.record for each in records_from_frame(pd.DataFrame([row]))], "chats")
+    assert "--no-response-format" in greedy(sqlite_project, model).summary
+    model.script = lambda body: chat_reply("")
+    for with_format in (True, False):
+        probing.run(sqlite_project, greedy(sqlite_project, model, with_format=with_format))
+    assert [seen.body.get("response_format") for seen in model.seen] == [SHAPE, None]
+
+
+@pytest.mark.parametrize(
+    ("fields", "shape"),
+    [
+        ({"expected_format": "json"}, {"type": "json_object"}),
+        ({"metadata": {"response_format": '{"type": "json_object"}'}}, {"type": "json_object"}),
+        ({"expected_format": "yaml", "expected_schema": SCHEMA}, None),
+        ({"expected_schema": "{broken"}, None),
+    ],
+)
+def test_only_json_has_a_response_format(fields, shape):
+    assert probe_requests.response_format(Record("", **fields)) == shape
+
+
+@pytest.mark.parametrize(("generation", "kept"), [(WRONG, RIGHT), (f"<think>A.</think>{WRONG}", None)])
+def test_thinking_stays_in_the_text_only_if_the_failure_has_it_there(generation, kept, sqlite_project, model):
+    add(sqlite_project, [{**failure(1), "generation": generation}])
+    model.script = lambda body: f"<think>B.</think>{RIGHT}"
+    probing.run(sqlite_project, greedy(sqlite_project, model))
+    assert siblings(sqlite_project, stored(sqlite_project)[0])[1].record.generation == (kept or model.script({}))
 
 
 def test_what_cannot_be_run_is_explained(sqlite_project, model):
