@@ -1,10 +1,10 @@
-"""Chat messages and tools, in the shapes of OpenAI, Anthropic, ShareGPT and Inspect, into turns."""
+"""Chat messages and tools, in the shapes of OpenAI, Anthropic, ShareGPT, Inspect and Vercel, into turns."""
 
 from typing import Any
 
 from msgspec.structs import replace
 
-from llm_triage.core import gemini_parts
+from llm_triage.core import gemini_parts, vercel_parts
 from llm_triage.core.errors import InputError
 from llm_triage.core.images import BLOCK_TYPES, as_image
 from llm_triage.core.message import Message
@@ -14,7 +14,7 @@ from llm_triage.core.values import as_text, plain, quoted, structure
 
 _ROLES = {"human": "user", "observation": "tool"}
 _ROLES |= dict.fromkeys(("gpt", "chatgpt", "bard", "bing", "ai", "bot", "model", "agent"), "assistant")
-_CALLS = ("tool_use", "function_call", "custom_tool_call")
+_CALLS = ("tool_use", "function_call", "custom_tool_call", "tool-call")
 # The Responses API's own tools that the caller runs, and the key that holds a call's arguments.
 _BUILT_IN_CALLS = {
     "shell_call": "action",
@@ -54,6 +54,8 @@ def as_turns(value: Any) -> tuple[Turn, ...]:
             turns += [Turn("user", content_text(message[0])), Turn("assistant", content_text(message[1]))]
         elif gemini_parts.has_more_than_text(message):
             turns += as_turns(gemini_parts.messages_of(message))
+        elif vercel_parts.has_tool_parts(message):
+            turns += as_turns(vercel_parts.messages_of(message))
         elif (turn := as_turn(message)) is None:
             thoughts.append(thinking_in([message]))
         elif thoughts and turn.role == "assistant":
@@ -189,7 +191,7 @@ def as_tool_calls(value: Any) -> tuple[ToolCall, ...]:
         call = _function(item)
         outer = item if isinstance(item, dict) else call
         given = (call[key] for key in ("arguments", "input", "args", "input_parameters") if call.get(key) is not None)
-        id_ = as_text(outer.get("call_id") or outer.get("id")) or None
+        id_ = as_text(outer.get("call_id") or outer.get("id") or outer.get("toolCallId")) or None
         free_text = outer.get("type") in ("custom", "custom_tool_call") or outer.get("free_text") is True
         calls.append(ToolCall(call["name"], as_text(next(given, {})) or "", id_, free_text))
     return tuple(calls)
@@ -213,7 +215,7 @@ def _function(item: Any) -> dict[str, Any]:
     if isinstance(item, dict):
         inner = item.get("function") or item.get("custom")
         found = inner if isinstance(inner, dict) else item
-        name = found.get("name", inner or found.get("type"))
+        name = found.get("name", inner or found.get("toolName") or found.get("type"))
         if isinstance(name, str):
             return {**found, "name": name}
     raise InputError(Message("value.not_tool", value=quoted(item)))

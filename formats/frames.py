@@ -7,21 +7,36 @@ from llm_triage.core.errors import InputError
 from llm_triage.core.message import Message, message_of
 from llm_triage.core.values import plain
 from llm_triage.formats.containers.grid import distinct
+from llm_triage.formats.layouts.known import regrouped
 from llm_triage.formats.layouts.layout import Surroundings
 from llm_triage.formats.mapper import Mapper, check_options
-from llm_triage.formats.rows import BadRow, Place, RawRow, ReadOptions, Row, bad
+from llm_triage.formats.rows import BadRow, Place, RawRow, ReadOptions, Row, Unit, bad
+from llm_triage.formats.traces import gathering
 
 if TYPE_CHECKING:
     import pandas as pd
+
+_FIRST_ROWS = 20
 
 
 def records_from_frame(
     df: "pd.DataFrame", options: ReadOptions | None = None, notes: list[Message] | None = None
 ) -> Iterator[Row | BadRow]:
-    """In the frame's order, one for each of its rows unless a row holds several outputs. Places count from 1."""
+    """In the frame's order, one for each of its rows unless a row holds several outputs. Places count from 1.
+
+    Spans are read as traces, as in a file. A trace has the place of its first span.
+    """
     options = options or ReadOptions()
     check_options(options)
-    return iter(Mapper(_rows(df), Surroundings([] if notes is None else notes, options)))
+    around = Surroundings([] if notes is None else notes, options)
+    rows = regrouped(_rows(df), around) if options.unit or _holds_spans(df) else _rows(df)
+    return iter(Mapper(rows, around))
+
+
+def _holds_spans(df: "pd.DataFrame") -> bool:
+    """Any other frame keeps its rows and their order, because `classify_frame` puts a label beside each."""
+    layouts = (gathering.layout_of(row) for _, row in _rows(df.head(_FIRST_ROWS)) if not isinstance(row, BadRow))
+    return any(layout and gathering.default_unit(layout.id) is Unit.TRACE for layout in layouts)
 
 
 def _rows(df: "pd.DataFrame") -> Iterator[RawRow]:

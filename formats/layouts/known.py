@@ -24,6 +24,7 @@ from llm_triage.formats.layouts import (
     own_export,
     promptfoo,
     promptfoo_table,
+    tau_bench,
     vertex,
 )
 from llm_triage.formats.layouts.layout import Layout, Surroundings
@@ -51,6 +52,7 @@ LAYOUTS = (
     *api_calls.LAYOUTS,
     conversation.LAYOUT,
     conversation.GEMINI_LAYOUT,
+    tau_bench.LAYOUT,
 )
 REGROUPINGS = tuple(
     module.REGROUPING
