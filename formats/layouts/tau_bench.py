@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator, Sequence
 
 from llm_triage.core.chat import as_turns, is_conversation
+from llm_triage.core.coerce import convert
 from llm_triage.core.expected_calls import IGNORED_TOOLS
 from llm_triage.core.turns import Turn
-from llm_triage.core.values import as_text, structure
+from llm_triage.core.values import structure
 from llm_triage.formats.layouts.conversation import conversation_fields
 from llm_triage.formats.layouts.layout import Item, Layout, Surroundings, dig, given, mapping_at, objects_at, without
 from llm_triage.formats.names import field_of, names_output
@@ -26,7 +27,7 @@ def _matches(row: Columns) -> bool:
 
 def _unpack(row: Columns, around: Surroundings) -> Iterator[Item]:
     turns, info = as_turns(row["traj"]), mapping_at(structure(row.get("info")))
-    task, trial = as_text(row["task_id"]), as_text(row.get("trial"))
+    task, trial = convert("id", row["task_id"]), convert("id", row.get("trial"))
     # The user is simulated and never says the same twice, so only the task can pair two episodes.
     found = given(id=task and trial and f"{task}-{trial}", prompt_id=task, error=info.get("error"))
     if not info.get("error"):  # A run that crashed has a reward of 0, which is no verdict on the model.

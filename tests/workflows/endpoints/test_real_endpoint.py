@@ -1,4 +1,4 @@
-"""Against a real server that has SmolLM2-135M and its Instruct version: see docs/judge.md."""
+"""Against a real server that has SmolLM2-135M and its Instruct version: see CONTRIBUTING.md."""
 
 import os
 
