@@ -48,7 +48,9 @@ def messages_of(message: dict[str, Any]) -> list[dict[str, Any]]:
 
 def _result(part: dict[str, Any]) -> dict[str, Any]:
     """Version 4 has a bare `result`. From version 5 it is `output`, which a model's message wraps to give its kind."""
-    value = next((part[key] for key in ("output", "result", "error", "errorText") if part.get(key) is not None), None)
+    value: Any = next(
+        (part[key] for key in ("output", "result", "error", "errorText") if part.get(key) is not None), None
+    )
     failed = part.get("isError") is True or part["type"] == "tool-error" or part.get("state") in _UI_RESULTS[1:]
     kind = value.get("type") if part["type"] == "tool-result" and "output" in part and isinstance(value, dict) else None
     if kind == "execution-denied":
