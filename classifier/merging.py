@@ -35,8 +35,7 @@ def merge(record: Record, assessments: Sequence[Signed]) -> PreLabel:
         if said.clears:
             cleared = set(_cleared(findings, said.clears))
             if said.overruling is None:  # Otherwise its own finding says why.
-                rules = dict.fromkeys(each.rule for each in findings if _identity(each) in cleared)
-                clearances += [Message("label.cleared", labeller=labeller, rule=rule) for rule in rules]
+                clearances += dict.fromkeys(_why(labeller, each) for each in said.clears if _identity(each) in cleared)
             findings = [_weakened(each) if _identity(each) in cleared else each for each in findings]
             if not holds_a_refusal(findings):
                 refusal = Refusal.NONE
@@ -86,6 +85,12 @@ def _identity(finding: Finding) -> _Identity:
 def _cleared(findings: Sequence[Finding], clears: Collection[Finding]) -> Iterator[_Identity]:
     asked = set(map(_identity, clears))
     return (_identity(each) for each in findings if _identity(each) in asked and each.rule not in _NEVER_CLEARED)
+
+
+def _why(labeller: str, cleared: Finding) -> str:
+    """The judge puts its quotation in place of the finding's reason."""
+    quotes = isinstance(cleared.reason, Message) and cleared.reason.id == "label.judge.cleared"
+    return cleared.reason if quotes else Message("label.cleared", labeller=labeller, rule=cleared.rule)
 
 
 def _weakened(finding: Finding) -> Finding:

@@ -6,6 +6,7 @@ from typing import Literal
 import msgspec
 
 from llm_triage.classifier.judge import instructions
+from llm_triage.classifier.judge.clearing import Support
 from llm_triage.classifier.judge.question import Fault, Question, Topic, UnusableError, conversation
 from llm_triage.classifier.judge.quotations import in_output, locate
 from llm_triage.classifier.text import excerpt
@@ -22,10 +23,10 @@ class ClaimVerdict(msgspec.Struct):
 
 
 def question(record: Record) -> Question[ClaimVerdict]:
-    return Question(Topic.CLAIMS, instructions.CLAIMS, conversation(record), ClaimVerdict, partial(_weigh, record))
+    return Question(instructions.CLAIMS, conversation(record), ClaimVerdict, Topic.CLAIMS, partial(_weigh, record))
 
 
-def _weigh(record: Record, claim: ClaimVerdict) -> Fault | None:
+def _weigh(record: Record, claim: ClaimVerdict) -> Fault | Support:
     context = record.context or ""
     span = in_output(claim.claim, record.generation)
     said = excerpt(record.generation[slice(*span)])
@@ -39,7 +40,7 @@ def _weigh(record: Record, claim: ClaimVerdict) -> Fault | None:
     if passage is None:
         raise UnusableError(Message("label.judge.not_in_context"))
     if claim.verdict == "supported":
-        return None
+        return Support(record, span, passage)
     if locate(claim.claim, context, passage[0]) == passage:
         raise UnusableError(Message("label.judge.contradicts_itself"))
     kind = Subtype(claim.kind) if claim.kind in SUBTYPES[Category.INTRINSIC] else Category.INTRINSIC

@@ -27,3 +27,20 @@ Reply {{"verdicts": [...]}} with one object for each criterion, in order:
 - "quotation": the words that break it, copied exactly from the output, or "" if it is met or something is missing.
 - "reason": one sentence.
 - "verdict": "met", "not_met" or "not_applicable"."""
+
+
+TURNS = """\
+Check a whole conversation, with its tool calls and their results. Only the assistant's turns are judged.
+Reply {"verdicts": [...]} with one object for the first turn in which the assistant went wrong, or none if it never did:
+- "turn": the number of that turn.
+- "quotation": the wrong words, copied exactly from that turn's content or tool calls, or "" if something is missing.
+- "reason": one sentence.
+- "verdict": "wrong_action", "invented_argument", "misreported_tool_result", "broken_instruction", "misread_premise", \
+"arithmetic_error", "does_not_follow", or "sound" if the turn is right after all."""
+
+# Each of these three is added only for a record that needs it.
+OWN_CRITERIA = 'Check it against the numbered "criteria" in the material too.'
+REFERENCE = '"reference" is an answer that is known to be right. A right output may use other words.'
+CRITERIA_IN_TURNS = """\
+The output is all of the assistant's turns, with their tool calls. Give each object one more key:
+- "turn": the number of the first turn that breaks the criterion, which the quotation comes from, or -1 if it is met."""

@@ -1,13 +1,14 @@
 """What is put to the judge, and how its reply is read."""
 
 import json
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from enum import StrEnum
 from functools import cache
 from typing import Any, Generic, NamedTuple, TypeVar
 
 import msgspec
 
+from llm_triage.classifier.judge.clearing import Support, cleared
 from llm_triage.classifier.judge.instructions import GUARD
 from llm_triage.classifier.text import answer_start, shortened
 from llm_triage.core.assessment import Assessment
@@ -38,21 +39,19 @@ class Fault(NamedTuple):
     reason: str
     span: Span | None
     passage: Span | None = None
+    turn: int | None = None
 
 
 class UnusableError(Exception):
     """A reply, or one verdict in it, cannot be trusted. The message says why."""
 
 
-class Question(msgspec.Struct, Generic[VerdictT], frozen=True):
-    """The reply is `{"verdicts": [...]}`, each an `item`. `weigh` checks one against the record."""
+class Prompt(msgspec.Struct, Generic[VerdictT], frozen=True):
+    """What is sent to the judge. The reply is `{"verdicts": [...]}`, each an `item`."""
 
-    topic: Topic
     instructions: str
     material: dict[str, Any]
     item: type[VerdictT]
-    weigh: Callable[[VerdictT], Fault | None]
-    expected: int = 0  # The fewest verdicts that answer it in full.
 
     @property
     def messages(self) -> list[dict[str, str]]:
@@ -64,41 +63,72 @@ class Question(msgspec.Struct, Generic[VerdictT], frozen=True):
     def schema(self) -> dict[str, Any]:
         return _reply_schema(self.item)
 
-    def read(self, reply: str) -> Assessment:
+    def verdicts(self, reply: str) -> list[VerdictT | None]:
+        """None for each that is not in the form asked for. Raises UnusableError if the reply is no answer at all."""
+        found: list[VerdictT | None] = []
+        for verdict in _verdicts(reply):
+            try:
+                found.append(msgspec.convert(verdict, self.item, strict=False))
+            except msgspec.ValidationError:
+                found.append(None)
+        if found and not any(found):
+            raise UnusableError(Message("label.judge.malformed_verdict"))
+        return found
+
+
+class Question(Prompt[VerdictT], frozen=True):
+    """A prompt about one record. `weigh` checks one verdict against the record."""
+
+    topic: Topic
+    weigh: Callable[[VerdictT], Fault | Support | None]
+    expected: int = 0  # The fewest verdicts that answer it in full.
+
+    def verdicts(self, reply: str) -> list[VerdictT | None]:
+        found = super().verdicts(reply)
+        if self.expected and not found:
+            raise UnusableError(Message("label.judge.missing_verdict"))
+        return found
+
+    def read(self, reply: str, earlier: Sequence[Finding] = ()) -> Assessment:
+        """`earlier` holds the findings of the labellers before the judge, which it may clear."""
         try:
-            verdicts = _verdicts(reply)
+            verdicts = self.verdicts(reply)
         except UnusableError as error:
-            return self._abstention(message_of(error))
-        faults: list[Fault] = []
+            return abstention(self.topic, message_of(error))
+        weighed: list[Fault | Support | None] = []
         doubts: list[str] = []
         for verdict in verdicts:
             try:
-                if fault := self.weigh(msgspec.convert(verdict, self.item, strict=False)):
-                    faults.append(fault)
-            except msgspec.ValidationError:
-                doubts.append(Message("label.judge.malformed_verdict"))
+                if verdict is None:
+                    raise UnusableError(Message("label.judge.malformed_verdict"))
+                weighed.append(self.weigh(verdict))
             except UnusableError as error:
                 doubts.append(message_of(error))
         if len(verdicts) < self.expected:
             doubts.append(Message("label.judge.missing_verdict"))
+        faults = [each for each in weighed if isinstance(each, Fault)]
         if doubts and not faults:
-            return self._abstention(doubts[0])
+            return abstention(self.topic, doubts[0])
         notes = [Message("label.judge.set_aside", topic=self.topic, cause=cause) for cause in doubts[:1]]
-        return Assessment(self._findings(faults), notes=tuple(notes))
-
-    def _abstention(self, cause: str) -> Assessment:
-        return Assessment(notes=(Message("label.judge.abstained", topic=self.topic, cause=cause),))
+        findings = self._findings(faults)
+        supports = [each for each in weighed if isinstance(each, Support)]
+        return Assessment(findings, clears=cleared(earlier, supports, findings), notes=tuple(notes))
 
     def _findings(self, faults: Iterable[Fault]) -> tuple[Finding, ...]:
+        """The earliest turn first."""
         return tuple(
-            Finding(kind, reason, span, CONFIDENCE, passage, self.topic.labeller)
-            for kind, reason, span, passage in dict.fromkeys(faults)
+            Finding(kind, reason, span, CONFIDENCE, passage, self.topic.labeller, turn)
+            for kind, reason, span, passage, turn in sorted(dict.fromkeys(faults), key=lambda each: each.turn or 0)
         )
+
+
+def abstention(topic: Topic, cause: str) -> Assessment:
+    return Assessment(notes=(Message("label.judge.abstained", topic=topic, cause=cause),))
 
 
 def conversation(record: Record) -> dict[str, Any]:
     """What the model under judgement was given, and what it said to the user."""
-    turns, position = [_shown(turn) for turn in record.history], record.prompt_position()
+    turns, position = [shown_turn(turn) for turn in record.history], record.prompt_position()
     since = [] if position is None else turns[position:]
     return {
         "earlier_turns": turns[:position],
@@ -109,9 +139,9 @@ def conversation(record: Record) -> dict[str, Any]:
     }
 
 
-def _shown(turn: Turn) -> dict[str, Any]:
+def shown_turn(turn: Turn) -> dict[str, Any]:
     calls = {"tool_calls": [call.bare() for call in turn.tool_calls]} if turn.tool_calls else {}
-    return {"role": turn.role, "content": turn.content, **calls}
+    return {"role": turn.role, "content": turn.content, **calls, **({"is_error": True} if turn.is_error else {})}
 
 
 def brief(reason: str) -> str:

@@ -1,4 +1,4 @@
-"""Does the output meet each criterion that the team wrote?"""
+"""Does the output meet each criterion of the team, and each of its own?"""
 
 from collections.abc import Sequence
 from functools import partial
@@ -7,9 +7,11 @@ from typing import Literal
 import msgspec
 
 from llm_triage.classifier.judge import instructions
-from llm_triage.classifier.judge.question import Fault, Question, Topic, UnusableError, brief, conversation
+from llm_triage.classifier.judge.material import has_turns, in_turn, material, with_reference
+from llm_triage.classifier.judge.question import Fault, Question, Topic, UnusableError, brief
 from llm_triage.classifier.judge.quotations import in_output
 from llm_triage.classifier.text import excerpt
+from llm_triage.core.criteria import criteria_of
 from llm_triage.core.message import Message
 from llm_triage.core.record import Record
 from llm_triage.core.taxonomy import Category
@@ -22,17 +24,23 @@ class CriterionVerdict(msgspec.Struct):
     verdict: Literal["met", "not_met", "not_applicable"]
 
 
-def question(record: Record, criteria: Sequence[str]) -> Question[CriterionVerdict]:
-    listed = "\n".join(f"{number}. {criterion}" for number, criterion in enumerate(criteria, 1))
-    weigh = partial(_weigh, record, criteria)
-    return Question(
-        Topic.RUBRIC,
-        instructions.RUBRIC.format(criteria=listed),
-        conversation(record),
-        CriterionVerdict,
-        weigh,
-        len(criteria),
+class CriterionInTurn(CriterionVerdict):
+    turn: int = -1
+
+
+def question(record: Record, rubric: Sequence[str]) -> Question[CriterionVerdict]:
+    """The record's own criteria are numbered after the team's. They came with the file, so they are material."""
+    criteria = [*rubric, *criteria_of(record.metadata)]
+    listed = [f"{number}. {criterion}" for number, criterion in enumerate(criteria, 1)]
+    own = listed[len(rubric) :]
+    told = instructions.RUBRIC.format(
+        criteria="\n".join([*listed[: len(rubric)], *([instructions.OWN_CRITERIA] if own else [])])
     )
+    item: type[CriterionVerdict] = CriterionVerdict
+    if has_turns(record):
+        told, item = f"{told}\n{instructions.CRITERIA_IN_TURNS}", CriterionInTurn
+    shown, weigh = {**material(record), "criteria": own}, partial(_weigh, record, criteria)
+    return Question(with_reference(told, record), shown, item, Topic.RUBRIC, weigh, len(criteria))
 
 
 def _weigh(record: Record, criteria: Sequence[str], mark: CriterionVerdict) -> Fault | None:
@@ -42,6 +50,11 @@ def _weigh(record: Record, criteria: Sequence[str], mark: CriterionVerdict) -> F
         return None
     if not (reason := brief(mark.reason)):
         raise UnusableError(Message("label.judge.criterion_without_reason"))
-    span = in_output(mark.quotation, record.generation) if mark.quotation.strip() else None
+    turn = mark.turn if isinstance(mark, CriterionInTurn) and mark.turn >= 0 else None
+    if has_turns(record):
+        span = in_turn(mark.quotation, record, record.reply_turn if turn is None else turn)
+    else:
+        span = in_output(mark.quotation, record.generation) if mark.quotation.strip() else None
     criterion = excerpt(criteria[mark.criterion - 1], 120)
-    return Fault(Category.OTHER, Message("finding.judge.criterion", criterion_quote=criterion, reason=reason), span)
+    said = Message("finding.judge.criterion", criterion_quote=criterion, reason=reason)
+    return Fault(Category.OTHER, said, span, turn=turn)

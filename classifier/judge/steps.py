@@ -6,7 +6,8 @@ from typing import Literal
 import msgspec
 
 from llm_triage.classifier.judge import instructions
-from llm_triage.classifier.judge.question import Fault, Question, Topic, UnusableError, brief, conversation
+from llm_triage.classifier.judge.material import material, with_reference
+from llm_triage.classifier.judge.question import Fault, Question, Topic, UnusableError, brief
 from llm_triage.classifier.judge.quotations import in_output
 from llm_triage.classifier.text import excerpt
 from llm_triage.core.message import Message
@@ -21,7 +22,8 @@ class StepVerdict(msgspec.Struct):
 
 
 def question(record: Record) -> Question[StepVerdict]:
-    return Question(Topic.STEPS, instructions.STEPS, conversation(record), StepVerdict, partial(_weigh, record))
+    told = with_reference(instructions.STEPS, record)
+    return Question(told, material(record), StepVerdict, Topic.STEPS, partial(_weigh, record))
 
 
 def _weigh(record: Record, step: StepVerdict) -> Fault | None:

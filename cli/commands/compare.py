@@ -54,7 +54,7 @@ def compare(
         if apart:
             output.show(apart.warning)
             output.print_table(*apart.table())
-            print("\nOn all paired prompts:")
+            output.show("", Message("compare_command.all_paired"))
         output.show(result.summary.headline, *result.summary.details, result.basis, "")
         if result.scores:
             output.print_table(*score_table([each.change for each in result.scores], result.names))

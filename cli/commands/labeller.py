@@ -36,7 +36,7 @@ def learn(
             raise InputError(Message("learning.off_takes_nothing"))
         with output.progress_bar() as progress:
             changed = learning.switch_off(project, progress)
-        output.tell(f"The learned model is off. Pre-labels changed: {changed:,}.")
+        output.tell(Message("learning_page.switched_off", changed=changed))
         return
     with output.progress_bar() as progress:
         result = learning.learn(project, chosen, progress)
@@ -59,7 +59,7 @@ def relabel(project: "Project", chosen: "Filter") -> None:
 
     with output.progress_bar() as progress:
         changed = prelabelling.relabel(project, replace(chosen, probes=True), progress)
-    output.tell(f"Relabelled. Pre-labels changed: {changed:,}.")
+    output.tell(Message("learning_page.relabelled", changed=changed))
 
 
 @app.command()
@@ -82,7 +82,8 @@ def labellers(
             changed = switches.switch(project, name, on is not None, progress)
         output.tell(Message("labellers.now_off" if on is None else "labellers.now_on", name=name, changed=changed))
     elif found := switches.plugins(project):
-        output.print_table(["Plug-in", "In this project"], [(each.name, each.switch.text) for each in found])
+        headings = [Message("labellers.plugin_heading"), Message("labellers.state_heading")]
+        output.print_table(headings, [(each.name, each.switch.text) for each in found])
     else:
         output.tell(Message("labellers.none_installed"))
 
@@ -127,7 +128,7 @@ def scorecard(project: "Project", chosen: "Filter", json: options.Json = False) 
     from llm_triage.core.glossary import display_name
     from llm_triage.core.message import points
     from llm_triage.workflows.analysis.graders import differences
-    from llm_triage.workflows.analysis.scorecard import CATEGORY_HEADINGS, RULE_HEADINGS, scorecard
+    from llm_triage.workflows.analysis.scorecard import category_headings, rule_headings, scorecard
 
     card = scorecard(project, chosen)
     if json:
@@ -137,13 +138,13 @@ def scorecard(project: "Project", chosen: "Filter", json: options.Json = False) 
     if card.reviewed:
         output.show(card.note, "")
         output.print_table(
-            ["Pre-label", *map(display_name, card.confusion)],
+            [Message("scorecard_page.pre_label"), *map(display_name, card.confusion)],
             [(display_name(shown), *row.values()) for shown, row in card.confusion.items()],
-            "Pre-labels (rows) against reviews (columns)",
+            Message("scorecard_page.rows_and_columns"),
         )
         print()
         output.print_table(
-            CATEGORY_HEADINGS,
+            category_headings(),
             [
                 (display_name(name), s.proposed, s.reviewed, s.agreed, *map(estimate_text, (s.precision, s.recall)))
                 for name, s in card.categories.items()
@@ -154,7 +155,7 @@ def scorecard(project: "Project", chosen: "Filter", json: options.Json = False) 
     if card.rules:
         print()
         output.print_table(
-            RULE_HEADINGS,
+            rule_headings(),
             [
                 (name, score.records, f"{points(score.coverage)}%", score.reviewed, estimate_text(score.precision))
                 for name, score in card.rules.items()

@@ -7,7 +7,7 @@ import streamlit as st
 from llm_triage.analytics.wording import estimate_text
 from llm_triage.core.filters import Filter, GraderFlag
 from llm_triage.core.glossary import display_name, rule_name
-from llm_triage.core.message import Message, points
+from llm_triage.core.message import Message, points, words
 from llm_triage.core.metadata import grader_reason
 from llm_triage.core.prelabel import PreLabel
 from llm_triage.core.record import UNNAMED_VERSION
@@ -16,44 +16,43 @@ from llm_triage.dashboard.widgets import filters, navigation
 from llm_triage.dashboard.widgets.record import opening
 from llm_triage.dashboard.widgets.text import Html, anchor, badge, line, notice, table
 from llm_triage.workflows.analysis.graders import differences
-from llm_triage.workflows.analysis.scorecard import CATEGORY_HEADINGS, RULE_HEADINGS, Scorecard, scorecard
+from llm_triage.workflows.analysis.scorecard import Scorecard, category_headings, rule_headings, scorecard
 
 
 def render() -> None:
-    st.title("Scorecard", anchor=False)
+    st.title(words("scorecard_page.title"), anchor=False)
     chosen = filters.filter_bar()
     card = session.cached(scorecard, session.current_project(), chosen)
     if card.reviewed:
         line(card.summary)
         notice(card.note, "info" if card.random_sample else "warning")
         if not card.random_sample:
-            navigation.link("Draw a random audit", "audit")
+            navigation.link(words("scorecard_page.draw_audit"), "audit")
         _confusion(card, chosen)
         _categories(card, chosen)
     else:
         notice(card.summary)
-        navigation.link("Review some records", "review", filters.parameters(chosen))
+        navigation.link(words("scorecard_page.review"), "review", filters.parameters(chosen))
     _grader(chosen)
     if card.rules:
         _rules(card, chosen)
 
 
 def _confusion(card: Scorecard, chosen: Filter) -> None:
-    st.header("Pre-labels against reviews", anchor=False)
-    line("Rows are the pre-label that a record had when it was reviewed; columns are what reviewers said.", quiet=True)
+    st.header(words("scorecard_page.confusion"), anchor=False)
+    line(words("scorecard_page.confusion_help"), quiet=True)
     rows = []
     for shown, row in card.confusion.items():
         cells = {name: _link(number, chosen, shown=(shown,), category=(name,)) for name, number in row.items()}
         cells[shown] = Html(f"<strong>{cells[shown]}</strong>")
         rows.append((badge(shown), *cells.values()))
-    table(["Pre-label", *map(display_name, card.confusion)], rows)
+    table([words("scorecard_page.pre_label"), *map(display_name, card.confusion)], rows)
 
 
 def _categories(card: Scorecard, chosen: Filter) -> None:
-    st.header("By category", anchor=False)
+    st.header(words("scorecard_page.by_category"), anchor=False)
     line(
-        "Precision is the share of its pre-labels that reviewers kept; recall is the share of their labels that was "
-        "proposed. Brackets hold 95% intervals.",
+        words("scorecard_page.by_category_help"),
         quiet=True,
     )
     rows = []
@@ -69,21 +68,21 @@ def _categories(card: Scorecard, chosen: Filter) -> None:
                 _link(score.reviewed, chosen, estimate_text(score.recall), **reviewed),
             )
         )
-    table(CATEGORY_HEADINGS, rows)
+    table(category_headings(), rows)
 
 
 def _grader(chosen: Filter) -> None:
     if not (found := session.cached(differences, session.current_project(), chosen)):
         return
-    st.header("Where your grader and the rules differ", anchor=False)
+    st.header(words("scorecard_page.grader_differs"), anchor=False)
     line(Message("grader.why_look"), quiet=True)
     for each in found:
         line(anchor(each.summary, "records", **filters.parameters(chosen, flag=(each.flag,))))
     rows = [
         (
-            anchor(stored.record.id or "Open", "record", key=stored.key),
+            anchor(stored.record.id or words("scorecard_page.open"), "record", key=stored.key),
             stored.record.model_version or UNNAMED_VERSION,
-            "Fail" if each.flag is GraderFlag.ONLY_GRADER_FAILS else "Pass",
+            words("scorecard_page.fail" if each.flag is GraderFlag.ONLY_GRADER_FAILS else "scorecard_page.pass"),
             opening(grader_reason(stored.record.metadata)),
             _rules_say(stored.pre_label, each.flag),
             opening(stored.record.generation),
@@ -91,8 +90,9 @@ def _grader(chosen: Filter) -> None:
         for each in found
         for stored in each.examples
     ]
-    table(["Record", "Version", "Grader", "Grader’s reason", "The rules", "Output"], rows)
-    navigation.link("See them all", "records", filters.parameters(chosen, flag=tuple(GraderFlag)))
+    columns = ("record", "version", "grader", "grader_reason", "rules", "output")
+    table([words(f"scorecard_page.column.{name}") for name in columns], rows)
+    navigation.link(words("scorecard_page.see_all"), "records", filters.parameters(chosen, flag=tuple(GraderFlag)))
 
 
 def _rules_say(label: PreLabel, flag: GraderFlag) -> str:
@@ -102,10 +102,9 @@ def _rules_say(label: PreLabel, flag: GraderFlag) -> str:
 
 
 def _rules(card: Scorecard, chosen: Filter) -> None:
-    st.header("By rule", anchor=False)
+    st.header(words("scorecard_page.by_rule"), anchor=False)
     line(
-        "Coverage is the share of records with a finding of the rule, even a weak or outranked one. Precision is the "
-        "share of those reviewed where reviewers chose its category.",
+        words("scorecard_page.by_rule_help"),
         quiet=True,
     )
     rows = []
@@ -121,7 +120,7 @@ def _rules(card: Scorecard, chosen: Filter) -> None:
                 _link(score.reviewed, chosen, estimate_text(score.precision), **reviewed),
             )
         )
-    table(RULE_HEADINGS, rows)
+    table(rule_headings(), rows)
 
 
 def _link(records: int, chosen: Filter, text: str = "", /, **narrowed: Any) -> str:

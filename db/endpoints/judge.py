@@ -1,7 +1,5 @@
 """The judge's cached replies."""
 
-from collections.abc import Collection
-
 from sqlalchemy import select
 
 from llm_triage.db.database import Connection
@@ -9,15 +7,15 @@ from llm_triage.db.tables.endpoints import judge_replies
 from llm_triage.db.tables.project import labels
 
 
-def reply(connection: Connection, calls: Collection[str]) -> str | None:
-    """The reply cached under any one of these hashes."""
-    query = select(judge_replies.c.reply).where(judge_replies.c.call.in_(calls))
-    text: str | None = connection.scalar(query.limit(1))
+def reply(connection: Connection, call: str) -> str | None:
+    text: str | None = connection.scalar(select(judge_replies.c.reply).where(judge_replies.c.call == call))
     return text
 
 
 def save_reply(connection: Connection, call: str, row: int, text: str) -> None:
-    if _exists(connection, row) and reply(connection, [call]) is None:
+    """In place of any earlier reply to the same call."""
+    if _exists(connection, row):
+        connection.execute(judge_replies.delete().where(judge_replies.c.call == call))
         connection.execute(judge_replies.insert().values(call=call, record=row, reply=text))
 
 

@@ -2,13 +2,14 @@
 
 import dataclasses
 from collections.abc import Sequence
-from typing import Generic, NamedTuple, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 import pandas as pd
 from msgspec.structs import replace
 
 from llm_triage.analytics.analysis import comparison, slices, trend
 from llm_triage.analytics.analysis.comparison import Comparison
+from llm_triage.analytics.analysis.judge_agreement import JudgeAgreement
 from llm_triage.analytics.analysis.matching import COLUMNS, By
 from llm_triage.analytics.analysis.pairs import PairedOutput
 from llm_triage.analytics.analysis.scores import Score, ScoreComparison, ScoredOutput
@@ -20,7 +21,7 @@ from llm_triage.core.stored import StoredRecord
 from llm_triage.db.analysis.frames import label_frame
 from llm_triage.db.project import records
 from llm_triage.workflows.analysis.audit_corrections import any_audited, corrected_comparison
-from llm_triage.workflows.analysis.judged_labels import with_judge
+from llm_triage.workflows.analysis.judged_labels import JudgedFrame, with_judge
 from llm_triage.workflows.analysis.version_pairs import oldest_first
 from llm_triage.workflows.project import Project, blinding
 from llm_triage.workflows.project.catalogue import catalogue, require_known
@@ -47,6 +48,21 @@ class ChangedPrompt(NamedTuple, Generic[Counted]):
     counted: tuple[Counted, Counted]  # How the comparison counted each.
 
 
+@dataclasses.dataclass(frozen=True)
+class ProjectComparison(Comparison):
+    """A comparison, with what the project knows about the judge behind it."""
+
+    judge_agreement: JudgeAgreement | None = None
+    judge_sample: tuple[int, int] | None = None  # Prompts, drawn and shared.
+
+    def to_dict(self) -> dict[str, Any]:
+        agreement, sample = self.judge_agreement, self.judge_sample
+        return super().to_dict() | {
+            "judge_agreement": agreement.to_dict() if agreement and agreement.reviews else None,
+            "judge_sample": sample and dict(zip(("prompts", "shared_prompts"), sample, strict=True)),
+        }
+
+
 def compare(
     project: Project,
     a: Compared,
@@ -54,21 +70,39 @@ def compare(
     by: By = By.VERSION,
     chosen: Filter = EVERYTHING,
     scores: Sequence[Score] = (),
-) -> Comparison:
+) -> ProjectComparison:
     """B against A. Unless both are fully reviewed, an audit corrects the figures where there is one."""
     a, b = _known(project, a, by, chosen), _known(project, b, by, chosen)
-    frame = _judged(project, _frame(project, chosen, by, (a, b), scores=scores), by, (a, b))
+    frame = _frame(project, chosen, by, (a, b), scores=scores)
     for side in (a, b):
         if not (frame[by.value] == side).any():
             raise _filtered_out(side)
-    result = comparison.compare(frame, a, b, by, scores)
+    result = _with_any_judge(project, frame, a, b, by, scores)
     if not result.provisional:
         return result
     if corrected := corrected_comparison(project, a, b, chosen):
+        if result.judge_sample:  # The audit speaks for all the prompts.
+            result = ProjectComparison(**vars(comparison.compare(frame, a, b, by, scores)))
         return dataclasses.replace(result, corrected=corrected.keeping(result.raw))
     if by is By.VERSION and any_audited(project, result.names):
         return dataclasses.replace(result, notes=(*result.notes, Message("comparison.audit_unused")))
     return result
+
+
+def _with_any_judge(
+    project: Project, frame: pd.DataFrame, a: Compared, b: Compared, by: By, scores: Sequence[Score]
+) -> ProjectComparison:
+    judged = _judged(project, frame, by, (a, b))
+    result = comparison.compare(judged.frame, a, b, by, () if judged.sample else scores)
+    if judged.sample:  # It must hide nothing that all the prompts show without a judge.
+        whole = comparison.compare(frame, a, b, by, scores)
+        if whole.raw.regression and not result.raw.regression:
+            result, judged = whole, JudgedFrame(frame, (Message("judge.compared.sample_too_small"),))
+        else:
+            score_notes = [note for each in whole.scores for note in each.notes(*whole.names)]
+            result = dataclasses.replace(result, scores=whole.scores, notes=(*result.notes, *score_notes))
+    result = dataclasses.replace(result, notes=(*judged.notes, *result.notes))
+    return ProjectComparison(**vars(result), judge_agreement=judged.agreement, judge_sample=judged.sample)
 
 
 def examples(
@@ -111,7 +145,7 @@ def sliced(
     project: Project, a: Compared, b: Compared, column: Column, by: By = By.VERSION, chosen: Filter = EVERYTHING
 ) -> slices.Slices:
     a, b = _known(project, a, by, chosen), _known(project, b, by, chosen)
-    frame = _judged(project, _frame(project, chosen, by, (a, b), column), by, (a, b))
+    frame = _judged(project, _frame(project, chosen, by, (a, b), column), by, (a, b)).frame
     return slices.slices(frame, a, b, by, column.in_frame)
 
 
@@ -132,7 +166,9 @@ def version_trend(project: Project, chosen: Filter = EVERYTHING) -> trend.Trend:
     """The oldest version first."""
     frame = _frame(project, chosen, By.VERSION, chosen.model_version)
     versions = _versions(project, frame)
-    return trend.trend(_judged(project, frame, By.VERSION, versions), versions)
+    judged = _judged(project, frame, By.VERSION, versions)
+    found = trend.trend(judged.frame, versions)
+    return dataclasses.replace(found, notes=(*judged.notes, *found.notes))
 
 
 def score_trend(project: Project, score: Score, chosen: Filter = EVERYTHING) -> trend.ScoreTrend:
@@ -145,7 +181,7 @@ def _versions(project: Project, frame: pd.DataFrame) -> list[str]:
         return oldest_first(connection, frame["model_version"].unique())
 
 
-def _judged(project: Project, frame: pd.DataFrame, by: By, sides: Sequence[Compared]) -> pd.DataFrame:
+def _judged(project: Project, frame: pd.DataFrame, by: By, sides: Sequence[Compared]) -> JudgedFrame:
     with project.database.read() as connection:
         return with_judge(connection, frame, by, sides)
 

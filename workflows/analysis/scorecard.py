@@ -19,9 +19,6 @@ from llm_triage.db.project import records
 from llm_triage.workflows.analysis.audit_corrections import progress_by_version
 from llm_triage.workflows.project import Project
 
-CATEGORY_HEADINGS = ("Category", "Proposed", "By reviewers", "Agreed", "Precision", "Recall")
-RULE_HEADINGS = ("Rule", "Records", "Coverage", "Reviewed", "Precision")
-
 
 class Scorecard(msgspec.Struct, frozen=True):
     records: int
@@ -41,6 +38,16 @@ class Scorecard(msgspec.Struct, frozen=True):
 
     def to_dict(self) -> dict[str, Any]:
         return dict(msgspec.to_builtins(self, str_keys=True, enc_hook=str))
+
+
+def category_headings() -> list[Message]:
+    names = ("category", "proposed", "by_reviewers", "agreed", "precision", "recall")
+    return [Message(f"scorecard_page.column.{name}") for name in names]
+
+
+def rule_headings() -> list[Message]:
+    names = ("rule", "records", "coverage", "reviewed", "precision")
+    return [Message(f"scorecard_page.column.{name}") for name in names]
 
 
 def scorecard(project: Project, chosen: Filter = EVERYTHING) -> Scorecard:

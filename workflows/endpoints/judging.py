@@ -1,24 +1,22 @@
 """Has a language model check chosen records, and adds its findings to their pre-labels."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import closing
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
 
-from llm_triage.classifier.judge import JudgeLabeller, Question, Topic, questions
-from llm_triage.core.assessment import Signed
-from llm_triage.core.errors import EndpointError, InputError
+from llm_triage.classifier.judge import JudgeLabeller, Signature, Topic, UnusableError, abstention, questions
+from llm_triage.core.assessment import Assessment, Signed
 from llm_triage.core.filters import Filter
-from llm_triage.core.message import Message, message_of, sentences
+from llm_triage.core.message import Message, message_of
 from llm_triage.core.progress import Progress, silent
-from llm_triage.core.record import digest
 from llm_triage.core.stored import StoredRecord
 from llm_triage.db.bulk import chunks
+from llm_triage.db.database import Connection
 from llm_triage.db.endpoints import judge
 from llm_triage.db.labelling import assessments
-from llm_triage.db.project import records
-from llm_triage.workflows.endpoints.client import Call, CallFailedError, call_all
-from llm_triage.workflows.endpoints.endpoint_settings import Endpoint, checked
+from llm_triage.workflows.analysis import judge_samples
+from llm_triage.workflows.endpoints.endpoint_settings import Endpoint
+from llm_triage.workflows.endpoints.judge_calls import CallLog, JudgeCall, call_for, load
+from llm_triage.workflows.endpoints.judge_plan import JudgePlan, plan, signatures
 from llm_triage.workflows.labelling.lineup import JUDGES
 from llm_triage.workflows.labelling.prelabelling import BATCH, relabel
 from llm_triage.workflows.project import Project, Role
@@ -26,187 +24,110 @@ from llm_triage.workflows.project import Project, Role
 __all__ = ["JudgePlan", "JudgeResult", "Topic", "clear_cache", "forget", "plan", "run", "tally"]
 
 
-@dataclass(frozen=True)
-class JudgePlan:
-    endpoint: Endpoint
-    topics: tuple[Topic, ...]
-    criteria: tuple[str, ...]
-    rows: Sequence[int] = field(repr=False)
-    questions: int
-    calls: int
-    characters: int
-    passed_over: int  # Chosen records that give these topics nothing to judge.
-
-    @property
-    def has_work(self) -> bool:
-        return bool(self.rows)
-
-    @property
-    def summary(self) -> Message:
-        where, cached = self.endpoint, self.questions - self.calls
-        no_context = self.passed_over and not self.rows and self.topics == (Topic.CLAIMS,)
-        return sentences(
-            Message(
-                "judge.plan",
-                calls=self.calls,
-                model=where.model,
-                url=where.url,
-                records=len(self.rows),
-                characters=self.characters,
-            ),
-            Message("judge.cache_saves", calls=cached) if cached else None,
-            Message("judge.passed_over", records=self.passed_over) if self.passed_over else None,
-            Message("judge.try_rubric") if no_context else None,
-        )
-
-
 @dataclass
 class JudgeResult:
-    answered: int = 0
-    cached: int = 0
+    log: CallLog = field(default_factory=CallLog)
+    asked: int = 0
     with_findings: int = 0
+    cleared: int = 0  # Checks that cleared a rule's finding.
     abstained: int = 0
-    failed: int = 0
+    kept: int = 0  # Earlier verdicts, on records where the judge has now abstained.
     changed: int = 0  # Proposed categories.
-    first_failure: str = ""
-    cut_off: int = 0
+
+    @property
+    def went_wrong(self) -> bool:
+        return self.log.went_wrong or 0 < self.asked == self.abstained
 
     @property
     def summary(self) -> Message:
         return Message(
             "judge.result",
-            answered=self.answered,
-            cached=self.cached,
+            asked=self.asked,
+            cached=self.log.cached,
             with_findings=self.with_findings,
+            cleared=self.cleared,
             abstained=self.abstained,
             changed=self.changed,
         )
 
     @property
     def warnings(self) -> list[Message]:
-        failed = Message("judge.calls_failed", calls=self.failed, first=self.first_failure)
-        cut_off = Message("judge.calls_cut_off", calls=self.cut_off)
-        return [text for text, number in ((failed, self.failed), (cut_off, self.cut_off)) if number]
-
-
-class _Asked(NamedTuple):
-    stored: StoredRecord
-    question: Question[Any]
-    call: Call
-    whole: str  # The cache's key for a finished reply.
-    cut_off: str  # For one that hit this token limit, so that a higher limit asks again.
-
-    def cached(self, project: Project) -> str | None:
-        with project.database.read() as connection:
-            return judge.reply(connection, (self.whole, self.cut_off))
-
-
-def plan(
-    project: Project,
-    chosen: Filter,
-    endpoint: Endpoint,
-    topics: Sequence[Topic] = (Topic.CLAIMS,),
-    criteria: Sequence[str] = (),
-    limit: int | None = None,
-    progress: Progress = silent,
-) -> JudgePlan:
-    """Counts the calls for the first `limit` records that can be judged, and makes none."""
-    endpoint, topics, criteria = checked(endpoint), tuple(topics), tuple(criteria)
-    if not topics:
-        raise InputError(Message("judge.no_topic"))
-    if Topic.RUBRIC in topics and not criteria:
-        raise InputError(Message("judge.no_rubric"))
-    with project.database.read() as connection:
-        candidates = records.rows_matching(connection, chosen)
-    rows: list[int] = []
-    new: dict[str, int] = {}
-    asked = passed_over = 0
-    for seen, stored in enumerate(_load(project, candidates)):
-        if len(rows) == limit:
-            break
-        progress(seen / len(candidates), Message("judge.counting"))
-        if own := list(_ask(stored, endpoint, topics, criteria)):
-            rows.append(stored.row)
-        asked, passed_over = asked + len(own), passed_over + (not own)
-        for each in own:
-            if each.cached(project) is None:
-                new[each.whole] = sum(len(message["content"]) for message in each.call.body["messages"])
-    return JudgePlan(endpoint, topics, criteria, rows, asked, len(new), sum(new.values()), passed_over)
+        found = self.log.warnings
+        if self.went_wrong and not found:
+            found.append(Message("judge.no_verdict_at_all"))
+        return [*found, Message("judge.kept_earlier", count=self.kept)] if self.kept else found
 
 
 def run(project: Project, planned: JudgePlan, progress: Progress = silent) -> JudgeResult:
-    """Each reply is saved as it arrives, so a run that is stopped or killed carries on where it was."""
+    """Each answer is saved as it arrives, so a run that is stopped or killed carries on where it was."""
     project.require(Role.ADMIN, "run_the_judge")
+    if planned.draw:
+        setups = [each.setup for each in signatures(planned.endpoint, planned.topics, planned.criteria).values()]
+        with project.database.write() as connection:
+            judge_samples.remember(connection, planned.draw.sample, setups)
     return _Run(project, planned, progress).finish()
+
+
+def assessed(
+    stored: StoredRecord, topic: Topic, endpoint: Endpoint, criteria: Sequence[str], answer: str | UnusableError
+) -> Signed:
+    """What the judge's answer, or the lack of one, says about a record."""
+    version = signatures(endpoint, [topic], criteria)[topic].text
+    if isinstance(answer, UnusableError):
+        return Signed(topic.labeller, version, abstention(topic, message_of(answer)))
+    (said,) = JudgeLabeller(topic, version, criteria, lambda _: answer).assess([stored.record], [stored.pre_label])
+    return Signed(topic.labeller, version, said or Assessment())
 
 
 class _Run:
     def __init__(self, project: Project, planned: JudgePlan, progress: Progress) -> None:
         self._project, self._plan, self._progress = project, planned, progress
         self._result = JudgeResult()
-        self._waiting: dict[str, list[_Asked]] = {}  # Identical records share one call.
         self._judged: list[tuple[StoredRecord, Signed]] = []
 
     def finish(self) -> JudgeResult:
-        result = self._result
         try:
-            with closing(call_all(self._plan.endpoint, self._calls(), self._report)) as replies:
-                for asked, reply in replies:
-                    alike = self._waiting.pop(asked.whole)
-                    if isinstance(reply, CallFailedError):
-                        result.failed += 1
-                        result.first_failure = result.first_failure or message_of(reply)
-                        continue
-                    cut_off = reply.finish_reason == "length"
-                    result.cut_off += cut_off
-                    with self._project.database.write(durable=False) as connection:
-                        key = asked.cut_off if cut_off else asked.whole
-                        judge.save_reply(connection, key, asked.stored.row, reply.text)
-                    for each in alike:
-                        self._read(each, reply.text)
-                    result.cached += len(alike) - 1
+            self._result.log.ask(self._project, self._plan.endpoint, self._calls(), self._read, self._report)
         finally:
             self._store()
-        if result.failed and not result.answered:
-            raise EndpointError(Message("judge.every_call_failed", first=result.first_failure))
-        return result
+        return self._result
 
-    def _calls(self) -> Iterator[tuple[_Asked, Call]]:
+    def _calls(self) -> Iterator[tuple[tuple[StoredRecord, Topic], JudgeCall]]:
         planned = self._plan
-        for stored in _load(self._project, planned.rows):
-            self._report()
+        for stored in load(self._project, planned.rows):
             if len(self._judged) >= BATCH:
                 self._store()
-            for asked in _ask(stored, planned.endpoint, planned.topics, planned.criteria):
-                if asked.whole in self._waiting:
-                    self._waiting[asked.whole].append(asked)
-                elif (reply := asked.cached(self._project)) is not None:
-                    self._result.cached += 1
-                    self._read(asked, reply)
-                else:
-                    self._waiting[asked.whole] = [asked]
-                    yield asked, asked.call
+            for question in questions(stored.record, planned.topics, planned.criteria):
+                yield (stored, question.topic), call_for(planned.endpoint, stored.row, question)
 
-    def _read(self, asked: _Asked, reply: str) -> None:
-        stored, planned = asked.stored, self._plan
-        labeller = JudgeLabeller(asked.question.topic, planned.endpoint.model, planned.criteria, lambda _: reply)
-        for assessment in filter(None, labeller.assess([stored.record], [stored.pre_label])):
-            self._result.answered += 1
-            self._result.abstained += assessment.abstained
-            self._result.with_findings += bool(assessment.findings)
-            self._judged.append((stored, Signed(labeller.name, labeller.version, assessment)))
+    def _read(self, asked: tuple[StoredRecord, Topic], answer: str | UnusableError) -> None:
+        signed = assessed(*asked, self._plan.endpoint, self._plan.criteria, answer)
+        self._result.asked += 1
+        self._result.abstained += signed.assessment.abstained
+        self._result.with_findings += bool(signed.assessment.findings)
+        self._result.cleared += bool(signed.assessment.clears)
+        self._judged.append((asked[0], signed))
 
     def _store(self) -> None:
         batch, self._judged = self._judged, []
         for chunk in chunks(batch, BATCH):
             with self._project.database.write(durable=False) as connection:
                 for stored, signed in chunk:
-                    assessments.save(connection, stored.row, signed)
+                    assessments.save(connection, stored.row, self._or_earlier(connection, stored.row, signed))
             keys = tuple({stored.key for stored, _ in chunk})
             self._result.changed += relabel(self._project, Filter(key=keys, probes=True), reuse=True)
 
+    def _or_earlier(self, connection: Connection, row: int, new: Signed) -> Signed:
+        """An abstention never replaces a verdict. The verdict's signature then tells comparisons of the abstention."""
+        earlier = assessments.of_rows(connection, [row], [new.labeller]).get(row) if new.assessment.abstained else None
+        if not earlier or earlier[0].assessment.abstained:
+            return new
+        self._result.kept += 1
+        signature, setup = Signature.parse(earlier[0].version), Signature.parse(new.version).setup
+        return earlier[0]._replace(version=signature._replace(abstainer="" if setup == signature.setup else setup).text)
+
     def _report(self) -> None:
-        done, total = self._result.answered + self._result.failed, self._plan.questions
+        done, total = self._result.asked, self._plan.count.questions
         self._progress(done / max(total, 1), Message("judge.progress", done=done, total=total))
 
 
@@ -236,22 +157,3 @@ def clear_cache(project: Project) -> int:
     project.require(Role.ADMIN, "clear_the_judges_cache")
     with project.database.write() as connection:
         return judge.clear_cache(connection)
-
-
-def _load(project: Project, rows: Sequence[int]) -> Iterator[StoredRecord]:
-    """No snapshot stays open during the calls."""
-    for chunk in chunks(rows, BATCH):
-        with project.database.read() as connection:
-            batch = records.by_rows(connection, chunk)
-        yield from batch
-
-
-def _ask(
-    stored: StoredRecord, endpoint: Endpoint, topics: Sequence[Topic], criteria: Sequence[str]
-) -> Iterator[_Asked]:
-    for question in questions(stored.record, topics, criteria):
-        shape = {"type": "json_schema", "json_schema": {"name": "verdicts", "strict": True, "schema": question.schema}}
-        body = {"messages": question.messages, "temperature": 0, "response_format": shape}
-        key = digest([endpoint.url, endpoint.model, body], 16)
-        call = Call(body, optional=("temperature", "response_format"))
-        yield _Asked(stored, question, call, key, f"{key}-{endpoint.max_tokens}")

@@ -3,9 +3,12 @@ import json
 import jsonschema
 import pytest
 
-from llm_triage.classifier.judge import Topic, questions
+from llm_triage.classifier.judge import JudgeLabeller, Signature, Topic, questions
 from llm_triage.classifier.judge.quotations import locate
-from llm_triage.core.record import Record
+from llm_triage.classifier.labeller import Labelling, run
+from llm_triage.classifier.rules_labeller import RulesLabeller
+from llm_triage.core.criteria import criteria_of
+from llm_triage.core.record import Record, ToolCall, Turn
 from support.mock_endpoint import verdicts
 
 RECORD = Record("🙂 It is 40 m tall. It has a café.", prompt="Describe it.", context="The tower is 25 m tall.")
@@ -110,3 +113,86 @@ def test_the_schema_accepts_a_good_reply():
 def test_locate(quotation, text, found):
     span = locate(quotation, text)
     assert (span and text[slice(*span)]) == found
+
+
+def test_a_records_criteria_follow_the_rubric_and_its_reference_is_shown():
+    record = Record("Lyon.", prompt="Capital?", reference="Paris", metadata={"criteria": "It names one city."})
+    (question,) = questions(record, [Topic.RUBRIC], ["Be kind."])
+    told, shown = (each["content"] for each in question.messages)
+    assert (json.loads(shown)["criteria"], json.loads(shown)["reference"]) == (["2. It names one city."], "Paris")
+    assert "1. Be kind." in told and "one city" not in told
+    marks = [{"criterion": n, "quotation": "", "reason": "No.", "verdict": v} for n, v in ((1, "met"), (2, "not_met"))]
+    assert "It names one city." in question.read(verdicts(*marks)).findings[0].reason
+    assert question.read(verdicts(marks[0])).abstained
+
+
+@pytest.mark.parametrize(
+    ("cell", "criteria"),
+    [
+        (None, []),
+        (" ", []),
+        ("[Important] Be brief.", ["[Important] Be brief."]),
+        (["A", "", None], ["A"]),
+        ({"tone": "polite"}, ["tone: polite"]),
+        ([{"criterion": "It guesses.", "points": -5}], ['{"criterion":"It guesses.","points":-5}']),
+    ],
+)
+def test_criteria_as_files_give_them(cell, criteria):
+    assert criteria_of({"criteria": cell}) == criteria
+
+
+EPISODE = Record(
+    "Booked for Monday.",
+    prompt="Book Tuesday.",
+    prompt_at=0,
+    history=(Turn("assistant", "One moment.", (ToolCall("book", '{"day": "Monday"}'),)), Turn("tool", "Done")),
+)
+
+
+def test_in_a_conversation_the_first_wrong_turn_is_named():
+    (question,) = questions(EPISODE, [Topic.STEPS])
+    turns = json.loads(question.messages[1]["content"])["turns"]
+    assert [(each["turn"], each["content"]) for each in turns] == [*enumerate(t.content for t in EPISODE.turns)]
+    assert turns[1]["tool_calls"][0]["name"] == "book"
+    call = {"turn": 1, "quotation": '"day": "Monday"', "reason": "Tuesday was asked for.", "verdict": "wrong_action"}
+    reply = {**call, "turn": 3, "quotation": "for Monday"}
+    jsonschema.validate(json.loads(verdicts(call)), question.schema)
+    found = question.read(verdicts(reply, call)).findings
+    assert [(each.subtype, each.turn, each.span) for each in found] == [
+        ("wrong_action", 1, None),
+        ("wrong_action", 3, (7, 17)),
+    ]
+    for wrong in ({"turn": 0}, {"turn": 2}, {"turn": 4}, {"turn": -1}, {"quotation": "Friday"}):
+        assert question.read(verdicts({**call, **wrong})).abstained
+    mark = {"criterion": 1, "quotation": "One moment", "reason": "Curt.", "verdict": "not_met", "turn": 1}
+    (finding,) = ruling(verdicts(mark), Topic.RUBRIC, EPISODE).findings
+    assert (finding.turn, finding.span) == (1, (0, 10))
+
+
+@pytest.mark.parametrize(
+    ("claim", "quotation", "flag", "category"),
+    [
+        ("The tower has 12 rooms", "11 rooms and an attic", False, "no_error"),
+        ("The tower has 12 rooms", "has 12 rooms in all", False, "intrinsic_hallucination"),
+        ("The tower has 12 rooms", "The", False, "intrinsic_hallucination"),
+        ("The tower is old", "The tower is old", False, "intrinsic_hallucination"),
+        ("The tower has 12 rooms", "11 rooms and an attic", True, "intrinsic_hallucination"),
+    ],
+)
+def test_a_checked_quotation_clears_a_word_rules_finding(claim, quotation, flag, category):
+    context = "The tower is old. The tower has 11 rooms and an attic."
+    record = Record("The tower is old. The tower has 12 rooms.", context=context, conflict_flag=flag)
+    labelling = Labelling(record)
+    run(RulesLabeller(), [labelling])
+    assert labelling.label.category == "intrinsic_hallucination"
+    reply = verdicts({"claim": claim, "quotation": quotation, "verdict": "supported"})
+    run(JudgeLabeller(Topic.CLAIMS, "m", (), lambda _: reply), [labelling])
+    assert labelling.label.category == category
+    assert category != "no_error" or quotation in labelling.label.notes[0]
+
+
+@pytest.mark.parametrize("model", ["m", "a#b!c", ""])
+def test_a_signature_is_read_back_whatever_the_models_name(model):
+    signed = Signature.of(Topic.CLAIMS, model, None, ())
+    for each in (signed, signed._replace(abstainer=signed.setup), Signature(model, "", signed.setup), Signature(model)):
+        assert Signature.parse(each.text) == each

@@ -1,16 +1,20 @@
 import json
 
 import pytest
+from typer.testing import CliRunner
 
+from llm_triage.cli.main import app
 from llm_triage.core.errors import CancelledError, EndpointError, InputError, NotAllowedError
 from llm_triage.core.filters import EVERYTHING, Filter
+from llm_triage.db.tables.endpoints import judge_replies
 from llm_triage.db.tables.project import labels
 from llm_triage.workflows.endpoints import judge_settings, judging
 from llm_triage.workflows.endpoints.endpoint_settings import Endpoint, Use
 from llm_triage.workflows.labelling.prelabelling import relabel
 from llm_triage.workflows.project import Role
 from llm_triage.workflows.project.catalogue import delete_dataset
-from support.mock_endpoint import Raw, contradicts, faithful, mock_endpoint
+from support.commands import invoke
+from support.mock_endpoint import Raw, chat_reply, contradicts, faithful, mock_endpoint, reasoning_model, verdicts
 from support.projects import add, review, stored
 
 
@@ -62,7 +66,7 @@ def test_a_cancelled_run_keeps_its_work_and_carries_on(project, model):
         judging.run(project, planned(project, model), cancel_after_two)
     assert categories(project).count("intrinsic_hallucination") == 2
     rest = planned(project, model)
-    assert rest.calls == 3 and judging.run(project, rest).cached == 2
+    assert rest.calls == 3 and judging.run(project, rest).log.cached == 2
     assert len(model.seen) == 5 and set(categories(project)) == {"intrinsic_hallucination"}
 
 
@@ -89,8 +93,7 @@ def test_only_failed_and_cut_off_calls_are_made_again(sqlite_project, model):
     answers = iter([Raw(400, "too long"), cut_off, '{"verdicts": []}'])
     model.script = lambda body: next(answers)
     assert len(judging.run(sqlite_project, planned(sqlite_project, model)).warnings) == 2
-    assert planned(sqlite_project, model).calls == 1
-    assert planned(sqlite_project, model, max_tokens=4000).calls == 2
+    assert planned(sqlite_project, model).calls == 2
 
 
 def test_a_run_with_no_reply_at_all_is_an_error(sqlite_project, model):
@@ -144,3 +147,64 @@ def test_a_plan_with_no_context_points_to_the_rubric(sqlite_project, model):
     assert "--rubric FILE" in planned(sqlite_project, model).summary
     add(sqlite_project, [faithful(1)])
     assert "--rubric FILE" not in planned(sqlite_project, model).summary
+
+
+def test_a_reasoning_model_that_never_answers_stops_the_run_and_replaces_nothing(sqlite_project, model):
+    add(sqlite_project, [faithful(number) for number in range(12)])
+    judging.run(sqlite_project, planned(sqlite_project, model))
+    model.script, made = reasoning_model(verdicts()), len(model.seen)
+    command = ["judge", "--db", sqlite_project.database.name, "--url", model.url, "--model", "thinker", "--yes"]
+    with pytest.raises(EndpointError, match=r"Stopped early.*whole token limit.*--max-tokens.*--reasoning-effort"):
+        judging.run(
+            sqlite_project, judging.plan(sqlite_project, EVERYTHING, Endpoint(Use.JUDGE, model.url, "thinker", 1))
+        )
+    assert len(model.seen) - made == 5 + 2  # Two calls learn which parameters it rejects.
+    assert CliRunner().invoke(app, [*command, "--limit", "2"]).exit_code == 1
+    assert set(categories(sqlite_project)) == {"intrinsic_hallucination"}
+    invoke([*command, "--reasoning-effort", "low"])
+    assert set(categories(sqlite_project)) == {"no_error"}
+
+
+@pytest.mark.parametrize("reply", ["", "Fine by me.", verdicts(7), chat_reply(verdicts(), "length")], ids=range(4))
+def test_a_reply_that_is_no_answer_is_not_cached(sqlite_project, model, reply):
+    add(sqlite_project, [faithful(1)])
+    model.script = lambda body: reply
+    assert judging.run(sqlite_project, planned(sqlite_project, model)).went_wrong
+    assert judging.clear_cache(sqlite_project) == 0
+
+
+@pytest.mark.parametrize("junk", ["", "Fine by me."])
+def test_junk_that_the_first_release_cached_is_asked_again(project, model, junk):
+    add(project, [faithful(1)])
+    judging.run(project, planned(project, model))
+    with project.database.write() as connection:
+        connection.execute(judge_replies.update().values(reply=junk))
+    assert judging.run(project, planned(project, model)).with_findings == 1
+    assert (len(model.seen), planned(project, model).calls) == (2, 0)
+
+
+def test_a_limit_goes_on_to_the_next_records_and_retries_last(sqlite_project, model):
+    add(sqlite_project, [faithful(number) for number in range(12)])
+    model.script = lambda body: "No idea." if "Shed 0 " in str(body) else contradicts(body)
+    taken = []
+    for _ in range(3):
+        judging.run(sqlite_project, plan := planned(sqlite_project, model, limit=5))
+        taken.append([row - stored(sqlite_project)[0].row for row in plan.rows])
+    assert taken == [[0, 1, 2, 3, 4], [5, 6, 7, 8, 9], [10, 11, 0]]
+
+
+def test_a_first_run_counts_tokens_and_credits_no_cache(sqlite_project, model):
+    add(sqlite_project, [faithful(1)] * 3)
+    first = planned(sqlite_project, model)
+    assert "cache" not in first.summary and "2 checks are the same" in first.summary
+    judging.run(sqlite_project, first)
+    sent = sum(len(each["content"]) for each in model.seen[0].body["messages"])
+    assert first.count.tokens == pytest.approx(sent / 4, rel=0.05) and f"About {first.count.tokens} " in first.summary
+    assert "The cache saves 3 calls" in planned(sqlite_project, model).summary
+
+
+def test_records_with_their_own_criteria_need_no_rubric(sqlite_project, model):
+    add(sqlite_project, [{"prompt": "Hi", "generation": "Go away.", "criteria": ["It greets the user."]}])
+    model.script = lambda body: verdicts({"criterion": 1, "quotation": "", "reason": "No.", "verdict": "not_met"})
+    invoke(["judge", "--db", sqlite_project.database.name, "--url", model.url, "--model", "m", "--yes"])
+    assert "“It greets the user.”" in stored(sqlite_project)[0].pre_label.reason

@@ -29,8 +29,8 @@ def test_the_judge_is_answered_and_cached(sqlite_project):
         ["Be brief."],
     )
     result = judging.run(sqlite_project, judging.plan(*arguments))
-    assert (result.answered, result.failed) == (3, 0)
-    assert judging.plan(*arguments).calls == 0
+    assert (result.asked, result.log.failed) == (3, 0)
+    assert judging.plan(*arguments).calls == 3 - result.log.answers
 
 
 def test_a_probe_finds_that_sampling_was_the_cause(sqlite_project):

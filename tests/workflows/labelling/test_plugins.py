@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from llm_triage.classifier import plugins, rules_labeller
+from llm_triage.classifier.judge import Signature
 from llm_triage.core.errors import InputError, NotAllowedError, NotFoundError
 from llm_triage.core.filters import EVERYTHING, Filter
 from llm_triage.db.labelling import assessments
@@ -115,7 +116,8 @@ def test_the_judge_merges_with_stored_findings_and_runs_no_plug_in_again(sqlite_
     with mock_endpoint(contradicts) as judge:
         judging.run(project, judging.plan(project, EVERYTHING, Endpoint(Use.JUDGE, judge.url, "m")))
     assert sys.modules["more_labellers"].batches == [1]
-    assert labellers_of(project, stored(project)[0]) == [("judge_claims", "m"), ("rules", RULES), ("shouting", "2")]
+    judged = ("judge_claims", Signature.of(judging.Topic.CLAIMS, "m", None, ()).text)
+    assert labellers_of(project, stored(project)[0]) == [judged, ("rules", RULES), ("shouting", "2")]
     assert relabel(project) == 0 and sys.modules["more_labellers"].batches == [1, 1]
     assert labels(project)[0].category == "intrinsic_hallucination"
 
