@@ -4,10 +4,12 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from datetime import datetime
 from enum import StrEnum
+from typing import Any
 
 import msgspec
 
 from llm_triage.core.review import Review, ReviewKind, standing
+from llm_triage.core.stored import StoredRecord
 from llm_triage.core.taxonomy import FAILURES, Category
 
 
@@ -49,6 +51,37 @@ class Mark(msgspec.Struct, frozen=True):
         return Mark(self.record, self.mode, reviewer, None, self.source, undoes=self.id)
 
 
+class NamedMark(msgspec.Struct, frozen=True, omit_defaults=True):
+    """A mark as an export or a snapshot holds it: with its mode written out."""
+
+    mode: str
+    category: Category
+    reviewer: str
+    present: bool
+    source: MarkSource
+    definition: str = ""
+    decision: bool = False
+    created_at: datetime | None = None
+
+
+class BroughtMark(Review, frozen=True, kw_only=True):
+    """A mark that an imported row brings among its reviews."""
+
+    mark: NamedMark
+
+
+class MarkedRecord(StoredRecord, frozen=True):
+    """A stored record, with the marks that count."""
+
+    marks: tuple[NamedMark, ...] = ()
+
+    def to_row(self) -> dict[str, Any]:
+        row = super().to_row()
+        row["modes"] = modes_present(self.marks) if self.marks else []
+        row["mode_marks"] = msgspec.json.decode(msgspec.json.encode(self.marks)) if self.marks else []
+        return row
+
+
 def folded(name: str) -> str:
     """A name without the differences that do not make it another name.
 
@@ -81,6 +114,15 @@ def counting(history: Sequence[Mark]) -> list[Mark]:
 
 def is_present(history: Sequence[Mark]) -> bool | None:
     """The decision, else the reviewers' answer if they agree, else None."""
-    marks = counting(history)
+    return _answer(counting(history))
+
+
+def modes_present(marks: Sequence[NamedMark]) -> list[str]:
+    """The names of the modes that one record has."""
+    names = dict.fromkeys(mark.mode for mark in marks)
+    return [name for name in names if _answer([mark for mark in marks if mark.mode == name])]
+
+
+def _answer(marks: Sequence[Mark | NamedMark]) -> bool | None:
     answers = {mark.present for mark in [mark for mark in marks if mark.decision] or marks}
     return answers.pop() if len(answers) == 1 else None

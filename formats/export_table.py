@@ -10,18 +10,19 @@ from llm_triage.core.record import FIELDS
 from llm_triage.core.values import as_text, structure
 
 LABEL_COLUMNS = (
-    *("category", "subtype", "outcome", "pre_label", "refusal", "reviewed", "disputed", "bad_item"),
+    *("category", "subtype", "modes", "outcome", "pre_label", "refusal", "reviewed", "disputed", "bad_item"),
     *("cause", "note", "correction", "failed_turn", "pre_label_notes", "dataset", "key", "reviews", "original_flags"),
+    "mode_marks",
 )
 _LEADING = ("id", "model_version", "prompt", "context", "generation")
-_BOOKKEEPING = ("reviews", "original_flags", "metadata")
+_BOOKKEEPING = ("reviews", "original_flags", "mode_marks", "metadata")
 BOOLEAN_COLUMNS = frozenset(
     {"passed", "api_refusal", "prompt_safe", "conflict_flag", "unverifiable_flag", "reviewed", "disputed", "bad_item"}
 )
 NUMBER_COLUMNS = frozenset({"temperature"})
 WHOLE_NUMBER_COLUMNS = frozenset({"failed_turn"})
 _OWN = tuple(dict.fromkeys((*_LEADING, *LABEL_COLUMNS, *FIELDS, "turns")))
-_OWN_IN_FIRST_RELEASE = tuple(name for name in _OWN if name not in ("turns", "failed_turn"))
+_OF_TURNS, _OF_MODES = ("turns", "failed_turn"), ("modes", "mode_marks")  # The first release had none of these.
 _PREFIX = "metadata."
 _MAX_METADATA_COLUMNS = 1000
 EXCEL_CELL_LENGTH = 32_767
@@ -37,6 +38,11 @@ def is_export(columns: Container[str]) -> bool:
 def has_turns(columns: Container[str]) -> bool:
     """In a table that 0.1.0 exported, a column named `turns` is the user's own."""
     return "turns" in columns and "failed_turn" in columns
+
+
+def has_modes(columns: Container[str]) -> bool:
+    """In a table that 0.1.0 exported, a column named `modes` is the user's own."""
+    return "modes" in columns and "mode_marks" in columns
 
 
 def guarded(text: str) -> str:
@@ -75,7 +81,7 @@ class ExportTable:
         return [
             *(_cell(name, row.get(name)) for name in self._shown),
             *(as_text(metadata.get(key)) or None for key in self._metadata),
-            *(as_text(value or None) for value in (row.get("reviews"), row.get("original_flags"), rest)),
+            *(as_text(value or None) for value in (*map(row.get, _BOOKKEEPING[:-1]), rest)),
         ]
 
 
@@ -105,7 +111,7 @@ def metadata_of(row: Mapping[str, Any]) -> dict[str, Any]:
     """The inverse of `ExportTable.cells`. A cell that someone has edited since wins."""
     exact = structure(row.get("metadata"))
     metadata = dict(exact) if isinstance(exact, dict) else {"metadata": exact} if exact else {}
-    own = _OWN if has_turns(row) else _OWN_IN_FIRST_RELEASE
+    own = set(_OWN).difference(() if has_turns(row) else _OF_TURNS, () if has_modes(row) else _OF_MODES)
     for column, cell in row.items():
         key = column.removeprefix(_PREFIX)
         if column not in own and cell is not None and as_text(cell) != as_text(metadata.get(key)):

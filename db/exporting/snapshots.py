@@ -10,6 +10,7 @@ from sqlalchemy import func, select
 from llm_triage.core.errors import InputError, StorageError
 from llm_triage.core.filters import Filter
 from llm_triage.core.message import Message
+from llm_triage.core.modes import MarkedRecord, NamedMark
 from llm_triage.core.review import Review, Status
 from llm_triage.core.snapshot import Snapshot
 from llm_triage.core.stored import StoredRecord
@@ -21,7 +22,14 @@ from llm_triage.db.tables.base import now
 from llm_triage.db.tables.exporting import snapshot_records, snapshots
 from llm_triage.db.tables.project import imports, labels
 
-_decode = msgspec.json.Decoder(tuple[msgspec.Raw, tuple[Review, ...]]).decode
+
+class _Frozen(msgspec.Struct, array_like=True):
+    pre_label: msgspec.Raw
+    history: tuple[Review, ...]
+    marks: tuple[NamedMark, ...] = ()
+
+
+_decode = msgspec.json.Decoder(_Frozen).decode
 
 
 def listing(connection: Connection) -> list[Snapshot]:
@@ -61,7 +69,8 @@ def begin(connection: Connection, chosen: Filter, records: int, frozen_by: str) 
 def prepare(snapshot: int, stored: StoredRecord, chosen: bool, bad_prompt: bool) -> tuple[Any, ...]:
     """Everything that can be worked out before taking the write lock."""
     touched = stored.label.status is not Status.UNREVIEWED
-    return snapshot, stored.row, chosen, touched, bad_prompt, stored_json.encode((stored.pre_label, stored.history))
+    frozen = (stored.pre_label, stored.history, stored.marks if isinstance(stored, MarkedRecord) else ())
+    return snapshot, stored.row, chosen, touched, bad_prompt, stored_json.encode(frozen)
 
 
 def add(connection: Connection, prepared: Sequence[tuple[Any, ...]]) -> None:
@@ -86,9 +95,13 @@ def as_frozen(connection: Connection, snapshot: Snapshot, found: Collection[Stor
     }
     return [
         msgspec.structs.replace(
-            each, pre_label=stored_json.pre_label(bytes(frozen[each.row][0]).decode()), history=frozen[each.row][1]
+            each,
+            pre_label=stored_json.pre_label(bytes(then.pre_label).decode()),
+            history=then.history,
+            marks=then.marks,
         )
         for each in found
+        for then in [frozen[each.row]]
     ]
 
 

@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 import msgspec
 from sqlalchemy import ColumnElement, select
 
-from llm_triage.core.modes import Mark, MarkSource, Mode, is_present, marks_in_verdicts
+from llm_triage.core.modes import Mark, MarkSource, Mode, NamedMark, counting, is_present, marks_in_verdicts
 from llm_triage.db.bulk import chunks
 from llm_triage.db.database import Connection
 from llm_triage.db.project import state
@@ -34,6 +34,18 @@ def of_records(connection: Connection, modes: Sequence[Mode], rows: Collection[i
     return found
 
 
+def named(connection: Connection, modes: Sequence[Mode], rows: Collection[int]) -> dict[int, tuple[NamedMark, ...]]:
+    """The marks that count, by record, in the order of `modes`."""
+    found: dict[int, tuple[NamedMark, ...]] = defaultdict(tuple)
+    places = {mode.id: place for place, mode in enumerate(modes)}
+    for (row, id_), own in sorted(of_records(connection, modes, rows).items(), key=lambda pair: places[pair[0][1]]):
+        mode = modes[places[id_]]
+        for mark in counting(own):
+            said = (mark.reviewer, bool(mark.present), mark.source)
+            found[row] += (NamedMark(mode.name, mode.category, *said, mode.definition, mark.decision, mark.created_at),)
+    return dict(found)
+
+
 def standing(connection: Connection, mode: Mode, among: ColumnElement[bool]) -> dict[int, bool]:
     """Whether each marked record has the mode, by row. One on which reviewers differ is left out."""
     answers = {row: is_present(own) for (row, _), own in sorted(histories(connection, [mode], among).items())}
@@ -48,8 +60,8 @@ def histories(connection: Connection, modes: Sequence[Mode], among: ColumnElemen
     query = select(marks).join(labels).where(marks.c.mode.in_([mode.id for mode in modes]), among)
     for row in connection.execute(query.order_by(marks.c.id)):
         found[row.record, row.mode].append(Mark(**{**row._asdict(), "source": MarkSource(row.source)}))
-    named = history.may_have_subtype(modes[0].name if len(modes) == 1 else None)
-    naming = select(reviews.c.record).join(labels).where(named, among).correlate(None)
+    mentions = history.may_have_subtype(modes[0].name if len(modes) == 1 else None)
+    naming = select(reviews.c.record).join(labels).where(mentions, among).correlate(None)
     reviewed = defaultdict(list)
     for record, review in history.where(connection, reviews.c.record.in_(naming)):
         reviewed[record].append(review)

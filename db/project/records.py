@@ -1,4 +1,4 @@
-"""Records in and out of their rows. They are read back with their labels and history."""
+"""Records in and out of their rows. They are read back with their labels, history and marks."""
 
 from collections.abc import Collection, Iterator, Sequence
 from typing import Any
@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from sqlalchemy import exists, func, select
 
 from llm_triage.core.filters import Filter
+from llm_triage.core.modes import MarkedRecord
 from llm_triage.core.record import Record
 from llm_triage.core.renames import renamed
 from llm_triage.core.stored import StoredRecord
@@ -15,6 +16,7 @@ from llm_triage.db.bulk import chunks
 from llm_triage.db.database import Connection
 from llm_triage.db.filtering import Condition, matching, visible
 from llm_triage.db.labelling import stored_json
+from llm_triage.db.modes import marks, modes
 from llm_triage.db.project import images
 from llm_triage.db.review import reviews
 from llm_triage.db.tables.labelling import pre_labels
@@ -109,11 +111,13 @@ def where(
     renames = {each.id: msgspec.json.decode(each.renames) for each in origins if each.renames}
     histories = reviews.histories(connection, [row[0] for row in rows if row[-1]])
     unpack = stored_json.pre_label if findings else stored_json.pre_label_without_evidence
-    found = []
+    marked = marks.named(connection, modes.listing(connection), [row[0] for row in rows])
+    found: list[StoredRecord] = []
     for row, key, import_id, probe, body, rest, prompt, generation, context, _ in rows:
         record = from_columns(rest, prompt, generation, context)
         record = renamed(record, renames[import_id]) if import_id in renames else record
-        found.append(StoredRecord(row, key, datasets[import_id], record, unpack(body), histories.get(row, ()), probe))
+        said = (histories.get(row, ()), probe, marked.get(row, ()))
+        found.append(MarkedRecord(row, key, datasets[import_id], record, unpack(body), *said))
     return found
 
 

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import msgspec
 from sqlalchemy import Row, bindparam, column, func, select, table
 
+from llm_triage.core.modes import BroughtMark
 from llm_triage.core.review import Review
 from llm_triage.core.stored import current_label
 from llm_triage.core.tally import Tally, add
@@ -16,6 +17,7 @@ from llm_triage.db.bulk import chunks, insert_tuples, tuple_maker
 from llm_triage.db.database import Connection, Database
 from llm_triage.db.filtering import visible
 from llm_triage.db.modes import modes, subtypes
+from llm_triage.db.modes.brought import store_marks
 from llm_triage.db.project import state
 from llm_triage.db.review.history import where
 from llm_triage.db.tables.base import now
@@ -47,7 +49,7 @@ class _Planned(NamedTuple):
 
 def append(connection: Connection, new: Sequence[tuple[int, Review]]) -> None:
     """Saves (record, review) pairs in order."""
-    for chunk in chunks(subtypes.add_modes_for(connection, new)):
+    for chunk in chunks(subtypes.add_modes_for(connection, store_marks(connection, new))):
         rows = {row for row, _ in chunk}
         before = connection.execute(select(labels).where(labels.c.record.in_(rows))).all()
         with summary.retallying(connection, [label.prompt_hash for label in before]):
@@ -87,19 +89,26 @@ def append_many(database: Database, rows: Collection[int], choose: Chooser) -> i
 
 def append_unseen(database: Database, new: Sequence[tuple[int, Review]]) -> int:
     """Leaves out what a record's history already holds, so that a file read twice adds nothing. Returns the rest."""
+    if any(isinstance(each, BroughtMark) for _, each in new):
+        with database.write() as connection:
+            rows = {row for chunk in chunks({row for row, _ in new}) for row in _visible(connection, chunk)}
+            new = store_marks(connection, [(row, each) for row, each in new if row in rows])
     brought = defaultdict(list)
     for row, review in new:
         brought[row].append(review)
 
     def unseen(connection: Connection, rows: Sequence[int]) -> list[tuple[int, Review]]:
-        present = select(labels.c.record).where(labels.c.record.in_(rows), visible(connection))
         held = histories(connection, rows)
         seen = {(row, each.reviewer, each.kind, each.verdict) for row, history in held.items() for each in history}
-        given = [(row, each) for row in sorted(connection.scalars(present)) for each in brought[row]]
+        given = [(row, each) for row in _visible(connection, rows) for each in brought[row]]
         given = subtypes.with_current_names(connection, given)
         return [(row, each) for row, each in given if (row, each.reviewer, each.kind, each.verdict) not in seen]
 
     return append_many(database, brought, unseen)
+
+
+def _visible(connection: Connection, rows: Sequence[int]) -> list[int]:
+    return sorted(connection.scalars(select(labels.c.record).where(labels.c.record.in_(rows), visible(connection))))
 
 
 def _plan(connection: Connection, new: Sequence[tuple[int, Review]]) -> Iterator[tuple[int, _Planned]]:

@@ -1,6 +1,7 @@
-"""Our own export, in any of its formats: the records as they were imported, and their reviews."""
+"""Our own export, in any of its formats: the records as they were imported, and their reviews and marks."""
 
 from collections.abc import Iterator, Sequence
+from typing import TypeVar
 
 import msgspec
 from msgspec.structs import replace
@@ -9,14 +10,18 @@ from llm_triage.core.chat import as_turns
 from llm_triage.core.coerce import convert
 from llm_triage.core.errors import InputError
 from llm_triage.core.message import Message
+from llm_triage.core.modes import BroughtMark, NamedMark, modes_present
 from llm_triage.core.record import FIELDS
 from llm_triage.core.review import Review, resolve
+from llm_triage.core.taxonomy import FAILURES
 from llm_triage.core.turns import Turn, bare_turns
 from llm_triage.core.values import plain, structure
-from llm_triage.formats.export_table import has_turns, is_export, metadata_of
+from llm_triage.formats.export_table import has_modes, has_turns, is_export, metadata_of
 from llm_triage.formats.layouts.conversation import prompt_place
 from llm_triage.formats.layouts.layout import Item, Layout, Surroundings, dig, given, unnamed
 from llm_triage.formats.rows import Columns, note
+
+T = TypeVar("T")
 
 # These point into the database that the export came from.
 _LOCAL = dict.fromkeys(("id", "undoes", "queue_id", "client", "sequence", "batch"))
@@ -28,15 +33,28 @@ def _unpack(row: Columns, around: Surroundings) -> Iterator[Item]:
         columns |= _from_turns(row)
     if isinstance(original := structure(row.get("original_flags")), dict):
         columns |= {flag: original.get(flag) for flag in ("conflict_flag", "unverifiable_flag")}
-    try:
-        stored = msgspec.convert(plain(structure(row.get("reviews"))) or [], list[Review])
-    except msgspec.ValidationError as error:
-        raise InputError(Message("value.of_field", field="reviews", cause=error)) from None
+    stored = _listed(row, "reviews", Review)
     verdict = resolve(stored)[1]
     if row.get("category") not in (None, verdict.category if verdict else row["pre_label"]):
         note(around.notes, Message("log.categories_changed"))
     reviews = tuple(replace(review, source="import", **_LOCAL) for review in stored)
-    yield Item(columns, reviews, exported=True)
+    yield Item(columns, (*reviews, *(_marks(row, around) if has_modes(row) else ())), exported=True)
+
+
+def _marks(row: Columns, around: Surroundings) -> list[BroughtMark]:
+    marks = _listed(row, "mode_marks", NamedMark)
+    if not all(mark.mode.strip() and mark.reviewer.strip() and mark.category in FAILURES for mark in marks):
+        raise InputError(Message("value.of_field", field="mode_marks", cause=Message("mark.incomplete")))
+    if (plain(structure(row["modes"])) or []) != modes_present(marks):
+        note(around.notes, Message("mark.modes_changed", fix=Message("mark.use_a_file")))
+    return [BroughtMark(mark.reviewer, None, mark=mark) for mark in marks]
+
+
+def _listed(row: Columns, column: str, kind: type[T]) -> list[T]:
+    try:
+        return msgspec.convert(plain(structure(row.get(column))) or [], list[kind])  # type: ignore[valid-type]
+    except msgspec.ValidationError as error:
+        raise InputError(Message("value.of_field", field=column, cause=error)) from None
 
 
 def _from_turns(row: Columns) -> Columns:

@@ -19,6 +19,7 @@ from llm_triage.db import schema
 from llm_triage.db.database import Database
 from llm_triage.workflows.analysis.stats import stats
 from llm_triage.workflows.endpoints import judging
+from llm_triage.workflows.modes import managing
 from llm_triage.workflows.project import backups, open_project
 from support import busy_project, promises
 from support.commands import flags_by_command, invoke
@@ -106,10 +107,15 @@ def assert_sums_are_recounted(project, rows):
     assert then and {each.model_version: sum(each.causes.values()) for each in versions if each.causes} == then
 
 
+def assert_subtypes_are_modes(project, rows):
+    assert rows and [{"name": mode.name, "category": mode.category} for mode in managing.listing(project)] == rows
+
+
 # The tables that a migration may rewrite or replace, each with the check that its old rows still have their effect.
 REWRITTEN = {
     "alembic_version": assert_format_is_current,
     "judgements": assert_judgements_are_kept,
+    "own_subtypes": assert_subtypes_are_modes,
     "sums": assert_sums_are_recounted,
 }
 

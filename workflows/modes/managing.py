@@ -5,6 +5,7 @@ from msgspec.structs import replace
 from llm_triage.core.errors import InputError
 from llm_triage.core.filters import NO_SUBTYPE, Filter
 from llm_triage.core.glossary import entry, section
+from llm_triage.core.language import languages
 from llm_triage.core.message import Message
 from llm_triage.core.modes import Mode, folded
 from llm_triage.core.taxonomy import FAILURES, Category
@@ -96,7 +97,8 @@ def _unused(connection: Connection, name: str, own: Mode | None = None) -> str:
     name = " ".join(name.split())
     if not 0 < len(name) <= LONGEST_NAME:
         raise InputError(Message("mode.name_length", longest=LONGEST_NAME))
-    built_in = {folded(text) for value, each in section("subtype").items() for text in (value, each.name)}
+    terms = (pair for language in languages() for pair in section("subtype", language).items())
+    built_in = {folded(text) for value, term in terms for text in (value, term.name)}
     if entry(name) or folded(name) in {NO_SUBTYPE, *built_in}:
         raise InputError(Message("mode.name_built_in", name=name))
     for other in modes.listing(connection):
