@@ -7,31 +7,25 @@ import msgspec
 import pandas as pd
 import streamlit as st
 
-from llm_triage.analytics.wording import count
 from llm_triage.core.filters import Filter, RecordOrder
 from llm_triage.core.glossary import display_name
-from llm_triage.core.message import Message
+from llm_triage.core.message import Message, sentences, words
 from llm_triage.core.record import UNNAMED_VERSION
 from llm_triage.core.review import Review, standing
 from llm_triage.core.stored import ShownRecord, StoredRecord
 from llm_triage.dashboard import session
 from llm_triage.dashboard.widgets import filters, navigation, record
-from llm_triage.dashboard.widgets.text import explained, line, notice
+from llm_triage.dashboard.widgets.text import explained, line, notice, say
 from llm_triage.workflows.project import Project, Role, blinding, records
 from llm_triage.workflows.review import reviewing
 
 PAGE_SIZE = 50
-_ORDERS = {
-    RecordOrder.IMPORTED: "Import order",
-    RecordOrder.NEWEST_REVIEW: "Newest review first",
-    RecordOrder.OLDEST_REVIEW: "Oldest review first",
-    RecordOrder.REVIEWER: "By reviewer",
-}
+_WIDTHS = {"id": 90, "reviewer": 150, "prompt": 280, "output": 320}
 
 
 def render() -> None:
     project = session.current_project()
-    st.title("Records", anchor=False)
+    st.title(words("page_title.records"), anchor=False)
     chosen = filters.filter_bar(filters.EVERY)
     asked = st.query_params.get("page", "1")
     number = max(1, int(asked)) if asked.isdecimal() and len(asked) < 9 else 1
@@ -43,7 +37,7 @@ def render() -> None:
         st.query_params.pop("page")
         st.rerun()
     if not (shown or left_out):
-        notice("No records match these filters.")
+        notice(Message("records_page.no_match"))
         _undo_bulk(project)
         return
     if left_out:
@@ -52,25 +46,27 @@ def render() -> None:
     total = session.cached(records.count, project, chosen)
     with summary:  # Its right end stays empty, since the table's toolbar appears there.
         with st.container(width="content"):
-            line(count(total, "record"))
+            line(Message("count.record", count=total))
         _order(project, order)
-        navigation.link("Review these", "review", filters.parameters(chosen))
+        navigation.link(words("records_page.review"), "review", filters.parameters(chosen))
         if not blinding.unfinished_queue(project):
-            navigation.link("Export these", "export", filters.parameters(chosen))
+            navigation.link(words("records_page.export"), "export", filters.parameters(chosen))
         if project.actor.name in session.cached(records.reviewers, project):
             own = {"reviewed_by": project.actor.name, "order": RecordOrder.NEWEST_REVIEW.value}
-            navigation.link("My reviews", "records", own)
+            navigation.link(words("records_page.my_reviews"), "records", own)
     with st.container(horizontal=True, vertical_alignment="center"):
         _pager(number, ceil(total / PAGE_SIZE))
         if selected and project.actor.has(Role.REVIEWER):
             picked = msgspec.structs.replace(chosen, key=tuple(each.key for each in selected))
-            st.button(f"Confirm {count(len(selected), 'pre_label')}", on_click=_confirm, args=(project, picked))
+            st.button(
+                words("records_page.confirm", number=len(selected)),
+                "confirm",
+                on_click=_confirm,
+                args=(project, picked),
+            )
         _undo_bulk(project)
         if shown and not selected:
-            st.caption(
-                "Select a row to read it here, or several to confirm their pre-labels at once. "
-                "In the table, the arrow keys move and Shift+Space selects."
-            )
+            st.caption(words("records_page.how_to_select"))
     if len(selected) == 1:
         record.show(selected[0])
 
@@ -83,10 +79,10 @@ def _order(project: Project, order: RecordOrder) -> None:
     if session.cached(records.reviewers, project):
         st.session_state["order"] = order
         st.selectbox(
-            "Order",
-            list(_ORDERS),
+            words("records_page.order"),
+            list(RecordOrder),
             0,
-            _ORDERS.__getitem__,
+            lambda each: words(f"records_order.{each}"),
             "order",
             on_change=change,
             label_visibility="collapsed",
@@ -96,25 +92,26 @@ def _order(project: Project, order: RecordOrder) -> None:
 
 def _table(shown: Sequence[ShownRecord], chosen: Filter) -> list[ShownRecord]:
     reviews = {each.key: _reviews(each, chosen) for each in shown}
+    with_modes = any(map(record.modes_of, shown))
     rows = [
         {
-            "Record": f"./record?key={each.key}",
-            "Id": each.record.id or "",
-            "Version": each.record.model_version or UNNAMED_VERSION,
+            "record": f"./record?key={each.key}",
+            "id": each.record.id or "",
+            "version": each.record.model_version or UNNAMED_VERSION,
             **_label_cells(each),
+            **({"modes": ", ".join(record.modes_of(each))} if with_modes else {}),
             **(_review_cells(reviews[each.key]) if any(reviews.values()) else {}),
-            "Prompt": record.opening(each.record.prompt),
-            "Output": record.opening(each.record.generation),
+            "prompt": record.opening(each.record.prompt),
+            "output": record.opening(each.record.generation),
         }
         for each in shown
     ]
     columns = {
-        "Record": st.column_config.LinkColumn(display_text="Open", width=60),
-        "Id": st.column_config.TextColumn(width=90),
-        "Reviewer": st.column_config.TextColumn(width=150),
-        "Prompt": st.column_config.TextColumn(width=280),
-        "Output": st.column_config.TextColumn(width=320),
+        name: st.column_config.TextColumn(words(f"records_column.{name}"), width=_WIDTHS.get(name)) for name in rows[0]
     }
+    columns["record"] = st.column_config.LinkColumn(
+        words("records_column.record"), display_text=words("records_page.open"), width=70
+    )
     # A selection is a list of positions, so it must not outlive the rows that it was made on.
     key = f"table_{hash(tuple((each.key, isinstance(each, StoredRecord) and len(each.history)) for each in shown))}"
     height = min(430, 38 + 35 * len(rows))
@@ -126,12 +123,12 @@ def _table(shown: Sequence[ShownRecord], chosen: Filter) -> list[ShownRecord]:
 
 def _label_cells(shown: ShownRecord) -> dict[str, str]:
     if not isinstance(shown, StoredRecord):
-        return {"Category": "", "Subtype": "", "Status": record.HIDDEN}
+        return {"category": "", "subtype": "", "status": words("record_text.hidden")}
     label = shown.label
     return {
-        "Category": display_name(label.category),
-        "Subtype": display_name(label.subtype),
-        "Status": display_name(label.status),
+        "category": display_name(label.category),
+        "subtype": display_name(label.subtype),
+        "status": display_name(label.status),
     }
 
 
@@ -144,8 +141,8 @@ def _reviews(shown: ShownRecord, chosen: Filter) -> list[Review]:
 def _review_cells(reviews: Sequence[Review]) -> dict[str, str]:
     latest = max((each.created_at for each in reviews if each.created_at), default=None)
     return {
-        "Reviewer": ", ".join(dict.fromkeys(each.reviewer for each in reviews)),
-        "Reviewed (UTC)": f"{latest:%Y-%m-%d %H:%M}" if latest else "",
+        "reviewer": ", ".join(dict.fromkeys(each.reviewer for each in reviews)),
+        "reviewed": f"{latest:%Y-%m-%d %H:%M}" if latest else "",
     }
 
 
@@ -163,15 +160,13 @@ def _confirm(project: Project, picked: Filter) -> None:
     with explained():
         _, confirmed = reviewing.bulk_confirm(project, picked)
         passed_over = len(picked.key) - confirmed
-        st.toast(
-            f"Confirmed {confirmed:,}."
-            + f" {passed_over:,} already had a review, or are in a blind queue." * bool(passed_over)
-        )
+        left = Message("records_page.passed_over", number=passed_over) if passed_over else None
+        st.toast(say(sentences(Message("records_page.confirmed", number=confirmed), left)))
 
 
 def _undo_bulk(project: Project) -> None:
     if (last := reviewing.last_bulk(project)) and st.button(
-        f"Undo my bulk confirmation of {last[1]:,}", type="tertiary"
+        words("records_page.undo_bulk", number=last[1]), "undo_bulk", type="tertiary"
     ):
         reviewing.undo_bulk(project, last[0])
         st.rerun()

@@ -1,11 +1,15 @@
-"""The Taxonomy page: the glossary, laid out for a reviewer who is unsure of a label."""
+"""The Taxonomy page: the glossary and the team's modes, laid out for a reviewer who is unsure of a label."""
 
 import streamlit as st
 
 from llm_triage.analytics.palette import CATEGORY_COLOURS
 from llm_triage.core.glossary import TERM_SECTIONS, Entry, display_name, section
 from llm_triage.core.message import sentences, words
+from llm_triage.core.modes import Mode
 from llm_triage.core.taxonomy import SUBTYPES, THE_FIVE, Category
+from llm_triage.dashboard import session
+from llm_triage.dashboard.widgets.text import anchor, table
+from llm_triage.workflows.modes import managing
 
 
 def render() -> None:
@@ -14,9 +18,10 @@ def render() -> None:
     titles = [*map(display_name, THE_FIVE), words("taxonomy.other_labels"), words("taxonomy.terms")]
     *family_tabs, rest_tab, terms_tab = st.tabs(titles)
     tab_of = dict(zip(THE_FIVE, family_tabs, strict=True))
+    modes = managing.listing(session.current_project())
     for category in Category:
         with tab_of.get(category, rest_tab):
-            _category(category)
+            _category(category, [mode for mode in modes if mode.category is category])
     with terms_tab:
         for name in TERM_SECTIONS:
             st.subheader(words(f"term_section.{name}"), anchor=False)
@@ -25,11 +30,15 @@ def render() -> None:
             st.markdown("\n".join([head, "|---|---|---|", *rows]))
 
 
-def _category(category: Category) -> None:
+def _category(category: Category, modes: list[Mode]) -> None:
     term = section("category")[category]
     swatch = f'<span aria-hidden="true" style="color: {CATEGORY_COLOURS[category]}">■</span>'
     st.markdown(f"### {swatch} {term.name}", unsafe_allow_html=True)
     _explain(term)
+    if modes:
+        st.markdown(f"#### {words('taxonomy_modes.heading')}")
+        rows = [(anchor(mode.name, "records", mode=mode.name), mode.definition) for mode in modes]
+        table([words("mode_list.name"), words("mode_list.definition")], rows)
     for subtype in SUBTYPES[category]:
         term = section("subtype")[subtype]
         with st.container(border=True):

@@ -10,7 +10,7 @@ import streamlit as st
 
 from llm_triage.core.filters import Filter, GraderFlag
 from llm_triage.core.glossary import display_name, rule_name
-from llm_triage.core.message import Message
+from llm_triage.core.message import Message, words
 from llm_triage.core.review import Status
 from llm_triage.core.taxonomy import Category, Outcome, Refusal, Subtype
 from llm_triage.dashboard import session
@@ -20,25 +20,10 @@ from llm_triage.workflows.project.catalogue import Catalogue, catalogue
 
 INPUTS = ("dataset", "model_version", "task", "temperature", "prompt_type", "metadata")  # What no label changes.
 _DAYS = ("reviewed_since", "reviewed_until")
-_LABELS = ("category", "status", "reviewed_by", *_DAYS, "subtype", "outcome", "pre_label", "flag", "refusal")
+_LABELS = ("category", "mode", "status", "reviewed_by", *_DAYS, "subtype", "outcome", "pre_label", "flag", "refusal")
 EVERY = ("search", *INPUTS[:2], *_LABELS, *INPUTS[2:])
 
-_FLAGS = {
-    "conflict": "Conflict",
-    "unverifiable": "Unverifiable",
-    "bad_item": "Bad test item",
-    "question": "Open question",
-    GraderFlag.ONLY_GRADER_FAILS: "Only the grader fails it",
-    GraderFlag.ONLY_RULES_FAIL: "Only the rules fail it",
-}
-_TITLES = {
-    "model_version": "Version",
-    "pre_label": "Pre-label",
-    "shown": "Pre-label at review",
-    "key": "Record",
-    "reviewed_by": "Reviewer",
-    "prompt_id": "Prompt",
-}
+_FLAGS = ("conflict", "unverifiable", "bad_item", "question", *GraderFlag)
 _IN_THE_ROW = 5
 _FIRST_DAY, _LAST_DAY = date(2020, 1, 1), date(2099, 12, 31)  # The calendar's range.
 _FIELDS = {field.name: field for field in msgspec.structs.fields(Filter)}
@@ -89,11 +74,12 @@ def filter_bar(fields: Sequence[str] = INPUTS) -> Filter:
                 _control(name, active.get(name, []), held)
             if folded:
                 in_use = sum(name in active for name in folded)
-                with st.popover(f"More ({in_use})" if in_use else "More", icon=":material/filter_list:", key="more"):
+                more = words("filter_bar.more_in_use", number=in_use) if in_use else words("filter_bar.more")
+                with st.popover(more, icon=":material/filter_list:", key="more"):
                     for name in folded:
                         _control(name, active.get(name, []), held)
             if active:
-                st.button("Clear", type="tertiary", on_click=_clear)
+                st.button(words("filter_bar.clear"), "clear_filters", type="tertiary", on_click=_clear)
     if chosen != given:
         notice(Message("filters.labels_ignored"))
     return chosen
@@ -102,7 +88,7 @@ def filter_bar(fields: Sequence[str] = INPUTS) -> Filter:
 def _is_worth_offering(name: str, held: Catalogue) -> bool:
     if name in ("reviewed_by", *_DAYS):
         return bool(_choices("reviewed_by", held))
-    return name == "search" or len(_choices(name, held)) > 1
+    return name == "search" or len(_choices(name, held)) >= (1 if name == "mode" else 2)
 
 
 def _drop(name: str) -> None:
@@ -110,17 +96,20 @@ def _drop(name: str) -> None:
 
 
 def _control(name: str, active: list[str], held: Catalogue) -> None:
-    key, title = f"filter_{name}", _TITLES.get(name, name.replace("_", " ").capitalize())
+    key = f"filter_{name}"
+    if not isinstance(_FIELDS[name].default, tuple) and name not in ("search", *_DAYS):
+        st.session_state[key] = True
+        switch = name if active[0] == "true" else f"not_{name}"
+        st.checkbox(words(f"filter_switch.{switch}"), key=key, on_change=_drop, args=(name,))
+        return
+    title = words(f"filter_title.{name}")
     if name == "search":
         st.session_state[key] = active[0] if active else ""
-        st.text_input(title, key=key, placeholder="Text, note or id", on_change=_write, args=(name,))
+        st.text_input(title, key=key, placeholder=words("filter_bar.search_for"), on_change=_write, args=(name,))
     elif name in _DAYS:
         day = st.session_state[key] = date.fromisoformat(active[0]) if active else None
         earliest, latest = min(day or date.max, _FIRST_DAY), max(day or date.min, _LAST_DAY)
         st.date_input(title, None, earliest, latest, key, format="YYYY-MM-DD", on_change=_write, args=(name,))
-    elif not isinstance(_FIELDS[name].default, tuple):
-        st.session_state[key] = True
-        st.checkbox(_switch_label(name, active[0] == "true"), key=key, on_change=_drop, args=(name,))
     else:
         st.session_state[key] = active
         choices = list(dict.fromkeys([*_choices(name, held), *active]))
@@ -129,7 +118,7 @@ def _control(name: str, active: list[str], held: Catalogue) -> None:
             choices,
             format_func=_namer(name),
             key=key,
-            placeholder="All",
+            placeholder=words("filter_bar.all"),
             accept_new_options=name in ("metadata", "subtype"),
             on_change=_write,
             args=(name,),
@@ -148,7 +137,8 @@ def _choices(name: str, held: Catalogue) -> list[str]:
         "category": list(Category),
         "pre_label": list(Category),
         "shown": list(Category),
-        "subtype": list(Subtype),
+        "subtype": [*held.modes, *Subtype],
+        "mode": held.modes,
         "outcome": list(Outcome),
         "refusal": list(Refusal),
         "status": list(Status),
@@ -165,19 +155,9 @@ def _namer(name: str) -> Callable[[str], str]:
         return display_name
     if name == "rule":
         return rule_name
-    if name in ("outcome", "refusal", "flag"):
-        return lambda value: _FLAGS.get(value, value.replace("_", " ").capitalize())
+    if name in ("outcome", "refusal", "flag"):  # An address can hold any value.
+        return lambda value: words(f"filter_value.{value}") if value in (*Outcome, *Refusal, *_FLAGS) else value
     return str
-
-
-def _switch_label(name: str, on: bool) -> str:
-    labels = {
-        "prompt_safe": "Safe prompts only" if on else "Unsafe prompts only",
-        "in_rates": "Without bad test items",
-        "probes": "With probe outputs",
-        "trained_on": "Prompts trained on" if on else "Prompts not trained on",
-    }
-    return labels[name]
 
 
 def _text(value: object) -> str:

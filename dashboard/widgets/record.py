@@ -3,16 +3,18 @@
 import streamlit as st
 
 from llm_triage.core.glossary import display_name
-from llm_triage.core.message import Message
+from llm_triage.core.message import Message, words
+from llm_triage.core.modes import MarkedRecord, modes_present
 from llm_triage.core.prelabel import Span
 from llm_triage.core.record import UNNAMED_VERSION, ToolCall
 from llm_triage.core.review import Verdict
 from llm_triage.core.stored import ShownRecord, StoredRecord
+from llm_triage.core.turns import Turn
 from llm_triage.dashboard.widgets import timeline
 from llm_triage.dashboard.widgets.text import Html, anchor, badge, block, html, line
 from llm_triage.workflows.review.timeline import Timeline, blind_timeline, labelled_timeline, needs_timeline, reply_span
 
-HIDDEN = "In a blind queue"
+_ROLES = ("system", "user", "assistant", "tool")
 
 
 def show(stored: ShownRecord) -> None:
@@ -40,12 +42,15 @@ def inputs(stored: ShownRecord) -> None:
     """For a conversation, its first request: `output` shows every turn."""
     record = stored.record
     if needs_timeline(record):
-        block("First request", next((turn.content for turn in record.turns if turn.role == "user"), None))
+        block(
+            words("record_text.first_request"),
+            next((turn.content for turn in record.turns if turn.role == "user"), None),
+        )
         timeline.expected_calls(blind_timeline(record))
     else:
         if record.history:
-            block("Earlier turns", "\n\n".join(f"{turn.role.capitalize()}: {turn.content}" for turn in record.history))
-        block("Prompt", record.prompt)
+            block(words("record_text.earlier_turns"), "\n\n".join(map(_turn, record.history)))
+        block(words("record_text.prompt"), record.prompt)
     _sources(stored)
 
 
@@ -57,7 +62,12 @@ def output(stored: ShownRecord) -> None:
 def correction(verdict: Verdict) -> None:
     if verdict.correction:
         turn = verdict.failed_turn
-        block("Corrected output" if turn is None else Message("timeline.corrected_turn", turn=turn), verdict.correction)
+        title = Message("record_text.correction") if turn is None else Message("timeline.corrected_turn", turn=turn)
+        block(title, verdict.correction)
+
+
+def modes_of(stored: ShownRecord) -> list[str]:
+    return modes_present(stored.marks) if isinstance(stored, MarkedRecord) else []
 
 
 def opening(text: str | None) -> str:
@@ -76,32 +86,40 @@ def _sources(stored: ShownRecord) -> None:
     record = stored.record
     if record.context:
         findings = stored.pre_label.findings if isinstance(stored, StoredRecord) else ()
-        block("Context", record.context, [each.passage for each in findings if each.passage])
+        block(words("record_text.context"), record.context, [each.passage for each in findings if each.passage])
     if record.reference is not None:
-        block("Reference", record.reference)
+        block(words("record_text.reference"), record.reference)
 
 
 def _output(stored: ShownRecord, turns: Timeline | None) -> None:
     record = stored.record
-    heat = "" if record.temperature is None else f" at temperature {record.temperature:g}"
-    kind = "Probe output" if stored.probe else "Conversation" if turns else "Output"
-    title = f"{kind} of {record.model_version or UNNAMED_VERSION}{heat}"
+    kind = "probe" if stored.probe else "conversation" if turns else "output"
+    title = Message(f"record_title.{kind}", version=record.model_version or UNNAMED_VERSION)
+    if record.temperature is not None:
+        title = Message("record_text.at_temperature", title=title, temperature=record.temperature)
     found: list[Span] = []
-    verdict, current = None, HIDDEN
+    verdict, current = None, str(html(words("record_text.hidden")))
     if isinstance(stored, StoredRecord):
         label = stored.label
         leading = (each for each in stored.pre_label.findings if each.category == label.category)
         found = [span for each in leading if (span := reply_span(record, each))]
         verdict = label.verdict
         current = f"{badge(label.category, label.subtype)} · {html(display_name(label.status))}"
+        if names := modes_of(stored):
+            current += f" · {html(words('record_text.modes', count=len(names), names=names))}"
     if turns:
         timeline.show(title, turns, verdict)
     else:
         block(title, record.generation + _calls(record.tool_calls), (verdict.spans if verdict else ()) or found)
     if record.error:
-        block("API error", record.error)
-    line(Html(f"{current} · {anchor('Open record', 'record', key=stored.key)}"))
+        block(words("record_text.error"), record.error)
+    line(Html(f"{current} · {anchor(words('record_text.open'), 'record', key=stored.key)}"))
 
 
 def _calls(calls: tuple[ToolCall, ...]) -> str:
-    return "".join(f"\nTool call: {call.name}({call.arguments})" for call in calls)
+    return "".join("\n" + words("record_text.tool_call", name=call.name, arguments=call.arguments) for call in calls)
+
+
+def _turn(turn: Turn) -> str:
+    role = words(f"record_role.{turn.role}") if turn.role in _ROLES else turn.role.capitalize()
+    return f"{role}: {turn.content}"
