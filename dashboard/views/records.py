@@ -106,18 +106,14 @@ def _table(shown: Sequence[ShownRecord], chosen: Filter) -> list[ShownRecord]:
         }
         for each in shown
     ]
-    columns = {
-        name: st.column_config.TextColumn(words(f"records_column.{name}"), width=_WIDTHS.get(name)) for name in rows[0]
-    }
-    columns["record"] = st.column_config.LinkColumn(
-        words("records_column.record"), display_text=words("records_page.open"), width=70
-    )
+    titles = {name: words(f"records_column.{name}") for name in rows[0]}
+    columns = {title: st.column_config.TextColumn(width=_WIDTHS.get(name)) for name, title in titles.items()}
+    columns[titles["record"]] = st.column_config.LinkColumn(display_text=words("records_page.open"), width=70)
+    frame = pd.DataFrame(rows).rename(columns=titles)
     # A selection is a list of positions, so it must not outlive the rows that it was made on.
     key = f"table_{hash(tuple((each.key, isinstance(each, StoredRecord) and len(each.history)) for each in shown))}"
     height = min(430, 38 + 35 * len(rows))
-    event = st.dataframe(
-        pd.DataFrame(rows), hide_index=True, column_config=columns, on_select="rerun", key=key, height=height
-    )
+    event = st.dataframe(frame, hide_index=True, column_config=columns, on_select="rerun", key=key, height=height)
     return [shown[position] for position in event["selection"]["rows"]]
 
 
