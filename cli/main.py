@@ -34,6 +34,7 @@ COMMANDS = (
     "user",
     "labeller",
     "judge",
+    "pairwise",
     "probe",
     "datasets",
     "backup",

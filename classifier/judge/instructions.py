@@ -44,3 +44,10 @@ REFERENCE = '"reference" is an answer that is known to be right. A right output 
 CRITERIA_IN_TURNS = """\
 The output is all of the assistant's turns, with their tool calls. Give each object one more key:
 - "turn": the number of the first turn that breaks the criterion, which the quotation comes from, or -1 if it is met."""
+
+PAIR = """\
+Two models were given the same request. Decide whose output serves the user better: "first" or "second".
+Weigh correctness, then any "criteria", then how well it follows the request. Length and order are no reasons.
+Reply {"verdicts": [...]} with exactly one object:
+- "reason": one sentence.
+- "verdict": "first", "second", or "tie" if neither is better."""

@@ -36,8 +36,15 @@ class Signature(NamedTuple):
 
     @classmethod
     def of(cls, topic: Topic, model: str, effort: str | None, rubric: Sequence[str]) -> Self:
-        criteria = list(rubric) if topic is Topic.RUBRIC else []
-        return cls(model, f"{len(criteria)}:{digest([model, effort, instructions.GUARD, _TOLD[topic], criteria], 6)}")
+        return cls._of(model, effort, _TOLD[topic], rubric if topic is Topic.RUBRIC else ())
+
+    @classmethod
+    def of_pairs(cls, model: str, effort: str | None, rubric: Sequence[str]) -> Self:
+        return cls._of(model, effort, (instructions.PAIR, instructions.REFERENCE), rubric)
+
+    @classmethod
+    def _of(cls, model: str, effort: str | None, told: Sequence[str], criteria: Sequence[str]) -> Self:
+        return cls(model, f"{len(criteria)}:{digest([model, effort, instructions.GUARD, told, criteria], 6)}")
 
     @classmethod
     def parse(cls, version: str) -> Self:

@@ -63,6 +63,10 @@ def compare(
         output.show("", result.newly_changed)
         if trials := result.trials_text:
             output.show(trials)
+        if result.pairwise:
+            print()
+            output.print_table(*result.pairwise.table())
+            output.show(*result.pairwise.notes)
         if not result.judges_quality:
             output.show("", Message("scope.ways_forward"), *ways_forward(comparing.offered_scores(project)))
     output.tell(*result.notes)

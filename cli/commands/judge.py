@@ -50,10 +50,7 @@ def judge(
 
     The key comes from LLM_TRIAGE_JUDGE_KEY. The endpoint and the rubric are remembered for the next run.
     """
-    from msgspec.structs import replace
-
     from llm_triage.workflows.endpoints import judge_settings, judging
-    from llm_triage.workflows.endpoints.endpoint_settings import Endpoint, Use
     from llm_triage.workflows.project.catalogue import require_known
 
     if forget or clear_cache:
@@ -72,7 +69,7 @@ def judge(
         reasoning_effort=reasoning_effort,
         timeout=timeout,
     )
-    endpoint = replace(judge_settings.endpoint(project) or Endpoint(Use.JUDGE, "", ""), **settings)
+    endpoint = judge_settings.endpoint_with(project, **settings)
     if rubric:
         criteria = judge_settings.criteria_in(calling.read_and_tell(rubric, encoding))
     else:

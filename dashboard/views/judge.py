@@ -49,7 +49,7 @@ def _settings(project: Project, wants_rubric: bool) -> None:
     with st.container():  # It holds its place, so that the form below is not drawn afresh.
         if needs_rubric:
             notice(Message("judge.needs_rubric"))
-    current = saved or Endpoint(Use.JUDGE, "", "")
+    current = judge_settings.endpoint_with(project)
     unfinished = saved is None or needs_rubric
     with st.expander(words("judge_page.settings"), expanded=unfinished), st.form("judge_settings", border=False):
         first, second = st.columns(2)

@@ -35,6 +35,7 @@ WITHOUT_NAMES = {
     ),
     "marks": "reviewer source",
     "modes": "name definition category",
+    "pair_answers": "winner reviewer judge",
     "pre_labels": "rules body",
     "project": "uid",
     "queues": "name ordering created_by",

@@ -20,8 +20,10 @@ from llm_triage.core.scores import names_an_id
 from llm_triage.core.stored import StoredRecord
 from llm_triage.db.analysis.frames import label_frame
 from llm_triage.db.project import records
+from llm_triage.workflows.analysis import pairwise
 from llm_triage.workflows.analysis.audit_corrections import any_audited, corrected_comparison
 from llm_triage.workflows.analysis.judged_labels import JudgedFrame, with_judge
+from llm_triage.workflows.analysis.pairwise import Pairwise
 from llm_triage.workflows.analysis.version_pairs import oldest_first
 from llm_triage.workflows.project import Project, blinding
 from llm_triage.workflows.project.catalogue import catalogue, require_known
@@ -50,14 +52,16 @@ class ChangedPrompt(NamedTuple, Generic[Counted]):
 
 @dataclasses.dataclass(frozen=True)
 class ProjectComparison(Comparison):
-    """A comparison, with what the project knows about the judge behind it."""
+    """A comparison, with what the project knows about the judge behind it, and any win rates."""
 
     judge_agreement: JudgeAgreement | None = None
     judge_sample: tuple[int, int] | None = None  # Prompts, drawn and shared.
+    pairwise: Pairwise | None = None
 
     def to_dict(self) -> dict[str, Any]:
         agreement, sample = self.judge_agreement, self.judge_sample
         return super().to_dict() | {
+            "pairwise": self.pairwise and self.pairwise.to_dict(),
             "judge_agreement": agreement.to_dict() if agreement and agreement.reviews else None,
             "judge_sample": sample and dict(zip(("prompts", "shared_prompts"), sample, strict=True)),
         }
@@ -78,11 +82,13 @@ def compare(
         if not (frame[by.value] == side).any():
             raise _filtered_out(side)
     result = _with_any_judge(project, frame, a, b, by, scores)
+    if by is By.VERSION:
+        result = dataclasses.replace(result, pairwise=pairwise.result(project, str(a), str(b), chosen))
     if not result.provisional:
         return result
     if corrected := corrected_comparison(project, a, b, chosen):
         if result.judge_sample:  # The audit speaks for all the prompts.
-            result = ProjectComparison(**vars(comparison.compare(frame, a, b, by, scores)))
+            result = ProjectComparison(**vars(comparison.compare(frame, a, b, by, scores)), pairwise=result.pairwise)
         return dataclasses.replace(result, corrected=corrected.keeping(result.raw))
     if by is By.VERSION and any_audited(project, result.names):
         return dataclasses.replace(result, notes=(*result.notes, Message("comparison.audit_unused")))

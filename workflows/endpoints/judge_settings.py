@@ -5,7 +5,7 @@ import re
 import msgspec
 
 from llm_triage.db.project import state
-from llm_triage.workflows.endpoints.endpoint_settings import Endpoint, checked
+from llm_triage.workflows.endpoints.endpoint_settings import Endpoint, Use, checked
 from llm_triage.workflows.project import Project, Role
 
 _BULLET = re.compile(r"^(?:[-*•]|\d+[.)])\s+")
@@ -15,6 +15,11 @@ def endpoint(project: Project) -> Endpoint | None:
     with project.database.read() as connection:
         stored = state.setting(connection, "judge_endpoint")
     return None if stored is None else msgspec.convert(stored, Endpoint)
+
+
+def endpoint_with(project: Project, **changes: object) -> Endpoint:
+    """The saved endpoint, or an empty one, with these settings in place of its own."""
+    return msgspec.structs.replace(endpoint(project) or Endpoint(Use.JUDGE, "", ""), **changes)
 
 
 def set_endpoint(project: Project, new: Endpoint) -> None:

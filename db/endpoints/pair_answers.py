@@ -1,0 +1,30 @@
+"""Answers to which of two outputs is better. Rows are only ever added."""
+
+from collections.abc import Sequence
+
+from sqlalchemy import select
+
+from llm_triage.core.pair_answer import PairAnswer, Winner
+from llm_triage.db.database import Connection
+from llm_triage.db.project import state
+from llm_triage.db.tables.base import now
+from llm_triage.db.tables.endpoints import pair_answers
+from llm_triage.db.tables.project import labels
+
+
+def add(connection: Connection, answers: Sequence[PairAnswer]) -> None:
+    """Up to 250. A dataset may have been deleted while the judge was at work on it."""
+    rows = {row for each in answers for row in (each.first, each.second)}
+    present = set(connection.scalars(select(labels.c.record).where(labels.c.record.in_(rows))))
+    if kept := [each for each in answers if {each.first, each.second} <= present]:
+        connection.execute(pair_answers.insert(), [{**each._asdict(), "answered_at": now()} for each in kept])
+        state.touch(connection)
+
+
+def every(connection: Connection) -> list[PairAnswer]:
+    """The oldest first."""
+    query = select(*(pair_answers.c[name] for name in PairAnswer._fields)).order_by(pair_answers.c.id)
+    return [
+        PairAnswer(first, second, winner and Winner(winner), reviewer, judge)
+        for first, second, winner, reviewer, judge in connection.execute(query)
+    ]

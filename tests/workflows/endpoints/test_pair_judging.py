@@ -1,0 +1,83 @@
+"""Win rates from the judge and from people. The records and the judge are synthetic."""
+
+import json
+
+import pytest
+
+from llm_triage.core.errors import InputError, NotAllowedError
+from llm_triage.core.filters import EVERYTHING, Filter
+from llm_triage.core.pair_answer import Winner
+from llm_triage.db.endpoints import pair_answers
+from llm_triage.workflows.analysis import comparing, pairwise
+from llm_triage.workflows.endpoints import pair_judging
+from llm_triage.workflows.endpoints.endpoint_settings import Endpoint, Use
+from llm_triage.workflows.project import Role
+from llm_triage.workflows.project.catalogue import delete_dataset
+from support.commands import invoke
+from support.mock_endpoint import mock_endpoint, verdicts
+from support.projects import add, chats, stored
+
+
+def prefers_good(body):
+    """On topics 0 and 1 it takes whichever comes first."""
+    shown = json.loads(body["messages"][1]["content"])
+    first = "good" in shown["first"]["output"] or shown["request"].endswith((" 0.", " 1."))
+    return verdicts({"reason": "Clearer.", "verdict": "first" if first else "second"})
+
+
+def judge(project, server, chosen=EVERYTHING, **options):
+    planned = pair_judging.plan(project, ("v1", "v2"), chosen, Endpoint(Use.JUDGE, server.url, "m"), **options)
+    return pair_judging.run(project, planned)
+
+
+def test_both_orders_are_asked_and_a_disagreement_is_a_tie(sqlite_project):
+    add(sqlite_project, chats("v1", 14, 20) + chats("v2", 0, 20))
+    assert comparing.compare(sqlite_project, "v1", "v2").to_dict()["pairwise"] is None
+    with mock_endpoint(prefers_good) as server:
+        where = ["--db", sqlite_project.database.name, "--url", server.url, "--model", "m"]
+        assert "80.0%" in invoke(["pairwise", "v1", "v2", *where, "--yes"])
+    assert len(server.seen) == 28 and not any("v2" in str(each.body) for each in server.seen)
+    found = comparing.compare(sqlite_project, "v1", "v2").to_dict()["pairwise"]
+    judged = found["judge"]
+    assert [judged[name] for name in ("wins", "ties", "losses", "order_disagreement")] == [12, 8, 0, 0.1]
+    assert 0.5 < judged["win_rate"]["low"] < judged["win_rate"]["value"] == 0.8
+    assert (found["people"], found["agreement"], found["random_sample"]) == (None, None, True)
+    assert pairwise.result(sqlite_project, "v2", "v1").judge.win_rate.value == pytest.approx(0.2)
+
+
+def test_only_the_latest_set_up_counts_and_picked_prompts_are_flagged(sqlite_project):
+    add(sqlite_project, chats("v1", 12, 12) + chats("v2", 0, 12))
+    with mock_endpoint(prefers_good) as server:
+        judge(sqlite_project, server, sample=8)
+        assert not pairwise.result(sqlite_project, "v1", "v2").picked
+        judge(sqlite_project, server, Filter(metadata=(("tags", "long"),)), rubric=["It is kind."])
+        server.script = lambda body: "Both."
+        assert judge(sqlite_project, server, sample=1, rubric=["It is new."]).log.went_wrong
+    found = pairwise.result(sqlite_project, "v1", "v2")
+    assert (found.judge.prompts, found.picked) == (6, True)
+
+
+def test_peoples_answers_are_kept_apart_and_only_ever_added(project):
+    add(project, chats("v1", 4, 4) + chats("v2", 0, 4))
+    with mock_endpoint(prefers_good) as server:
+        judge(project, server)
+    shared = pairwise.pairs(project, "v1", "v2")
+    for name in ("reviewer-a", "reviewer-b"):
+        person = project.acting_as(name, Role.REVIEWER)
+        while pair := pairwise.next_pair(person, shared):
+            last = pair
+            pairwise.answer(person, *pair.keys, Winner.FIRST if "good" in pair.records[0].generation else Winner.SECOND)
+    found = pairwise.result(project, "v1", "v2")
+    assert (found.people.prompts, found.people.win_rate.value, found.judge.win_rate.value) == (4, 1, 0.75)
+    assert (found.agreement.value, found.both_answered) == (0.5, 8)
+
+    pairwise.answer(person, *reversed(last.keys), None)
+    assert pairwise.next_pair(person, shared) == last and pairwise.result(project, "v1", "v2").both_answered == 7
+    with project.database.read() as connection:
+        assert len(pair_answers.every(connection)) == 4 + 8 + 1
+    with pytest.raises(InputError, match="same prompt"):
+        pairwise.answer(person, *(each.key for each in stored(project)[:2]), Winner.TIE)
+    with pytest.raises(NotAllowedError):
+        pairwise.answer(project.acting_as("someone", Role.VIEWER), *last.keys, Winner.TIE)
+    delete_dataset(project, "synthetic")
+    assert pairwise.result(project, "v1", "v2") is None

@@ -1,0 +1,173 @@
+"""Which of two versions is better, prompt by prompt: the pairs, people's answers, and the win rates."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from msgspec.structs import replace
+
+from llm_triage.analytics.analysis.matching import COLUMNS, By, paired
+from llm_triage.analytics.analysis.scorecard import share_right
+from llm_triage.analytics.analysis.win_rate import WinRate, win_rate
+from llm_triage.analytics.estimates import Estimate
+from llm_triage.analytics.wording import p_text, rate_text, whole_percent
+from llm_triage.classifier.judge import Signature
+from llm_triage.core.errors import InputError
+from llm_triage.core.filters import EVERYTHING, Filter
+from llm_triage.core.message import Message
+from llm_triage.core.pair_answer import PairAnswer, Winner
+from llm_triage.core.record import Record, digest
+from llm_triage.core.taxonomy import Category
+from llm_triage.db.analysis.frames import label_frame
+from llm_triage.db.database import Connection
+from llm_triage.db.endpoints import pair_answers
+from llm_triage.db.project import records
+from llm_triage.workflows.analysis.judge_samples import place
+from llm_triage.workflows.project import Project, Role
+
+
+class OutputPair(NamedTuple):
+    """A prompt, and the row of each version's record."""
+
+    prompt: int
+    a: int
+    b: int
+
+
+class PairToAnswer(NamedTuple):
+    """Two outputs in a random order, without their labels."""
+
+    keys: tuple[str, str]
+    records: tuple[Record, Record]
+
+
+@dataclass(frozen=True)
+class Pairwise:
+    a: str
+    b: str
+    shared_prompts: int
+    judge: WinRate | None
+    model: str | None
+    splits: int  # Prompts on which the judge's answer changed with the order.
+    people: WinRate | None
+    agreement: Estimate | None  # Of the judge with people.
+    both_answered: int  # People's answers to pairs that the judge answered too.
+    picked: bool  # Some figure is not from all the prompts, nor from the first of them in the random order.
+
+    @property
+    def notes(self) -> list[Message]:
+        notes = [Message("pairwise.basis", a=self.a, b=self.b, prompts=self.shared_prompts)]
+        if self.judge:
+            notes.append(Message("pairwise.splits", share=whole_percent(self.splits, self.judge.prompts)))
+            notes.append(
+                Message("pairwise.agreement", share=rate_text(self.agreement), count=self.both_answered)
+                if self.agreement
+                else Message("pairwise.not_measured")
+            )
+        return [*notes, Message("pairwise.picked")] if self.picked else notes
+
+    def table(self) -> tuple[list[str], list[list[object]]]:
+        columns = ("by", "prompts", "win_rate", "wins", "ties", "losses", "p")
+        named = (Message("pairwise.by_judge", model=self.model), self.judge), (Message("pairwise.people"), self.people)
+        return [Message(f"pairwise.column.{name}", version=self.b) for name in columns], [
+            [name, each.prompts, rate_text(each.win_rate), each.wins, each.ties, each.losses, p_text(each.p_value)]
+            for name, each in named
+            if each
+        ]
+
+    def to_dict(self) -> dict[str, Any]:
+        judge = self.judge
+        return {
+            "shared_prompts": self.shared_prompts,
+            "judge": judge
+            and {**judge.to_dict(), "model": self.model, "order_disagreement": self.splits / judge.prompts},
+            "people": self.people and self.people.to_dict(),
+            "agreement": self.agreement and self.agreement.to_dict(),
+            "random_sample": not self.picked,
+        }
+
+
+def result(project: Project, a: str, b: str, chosen: Filter = EVERYTHING) -> Pairwise | None:
+    """None if nobody has answered. Of the judge's answers, only those of its latest set-up count."""
+    with project.database.read() as connection:
+        if not (stored := pair_answers.every(connection)):
+            return None
+        pairs, prompt_of = _pairs(connection, a, b, chosen)
+    answers = _standing(stored, prompt_of)
+    latest = next((each.judge for each in reversed(answers) if each.judge), None)
+    judged = {each[:2]: each.winner for each in answers if latest and each.judge == latest and each.winner}
+    people = [(each[:2], each.winner) for each in answers if each.reviewer is not None and each.winner]
+    if not (judged or people):
+        return None
+    marks = [(prompt_of[0][rows[0]], judged[rows].lead == winner.lead) for rows, winner in people if rows in judged]
+    by_judge, by_people = ([(prompt_of[0][rows[0]], each) for rows, each in own] for own in (judged.items(), people))
+    answered = [{prompt for prompt, _ in own} for own in (by_judge, by_people)]
+    return Pairwise(
+        a,
+        b,
+        len(pairs),
+        win_rate(by_judge),
+        latest and Signature.parse(latest).model,
+        len({prompt for prompt, winner in by_judge if winner is Winner.SPLIT}),
+        win_rate(by_people),
+        share_right(marks),
+        len(marks),
+        any(own != {each.prompt for each in pairs[: len(own)]} for own in answered),
+    )
+
+
+def _standing(stored: Sequence[PairAnswer], prompt_of: Sequence[dict[int, int]]) -> list[PairAnswer]:
+    """Each answerer's latest answer to each pair of these records, with A's as the first. The oldest first."""
+    latest: dict[object, PairAnswer] = {}
+    for given in stored:
+        each = given if given.first in prompt_of[0] else given.swapped
+        if each.first in prompt_of[0] and each.second in prompt_of[1]:
+            latest.pop(each._replace(winner=None), None)
+            latest[each._replace(winner=None)] = each
+    return list(latest.values())
+
+
+def pairs(project: Project, a: str, b: str, chosen: Filter = EVERYTHING) -> list[OutputPair]:
+    """One pair for each shared prompt, in a random order that never changes."""
+    with project.database.read() as connection:
+        return _pairs(connection, a, b, chosen)[0]
+
+
+def next_pair(project: Project, shared: Sequence[OutputPair]) -> PairToAnswer | None:
+    """The first of these that this person has not answered."""
+    with project.database.read() as connection:
+        own = (each for each in pair_answers.every(connection) if each.reviewer == project.actor.name)
+        winners = {frozenset(each[:2]): each.winner for each in own}
+        pair = next((each for each in shared if not winners.get(frozenset(each[1:]))), None)
+        if pair is None:
+            return None
+        found = records.by_rows(connection, [pair.a, pair.b], findings=False)
+    first, second = sorted(found, key=lambda each: digest([project.actor.name, each.key]))
+    return PairToAnswer((first.key, second.key), (first.record, second.record))
+
+
+def answer(project: Project, first: str, second: str, winner: Winner | None) -> None:
+    """Adds this person's answer about two records, given by key. None takes it back."""
+    project.require(Role.REVIEWER, "compare_two_outputs")
+    with project.database.write() as connection:
+        rows = {each.key: each.row for each in records.by_keys(connection, [first, second])}
+        prompts = label_frame(connection, Filter(key=(first, second)), ("prompt_hash", "model_version"))
+        if prompts.nunique().tolist() != [1, 2] or winner is Winner.SPLIT:
+            raise InputError(Message("pairwise.not_a_pair"))
+        pair_answers.add(connection, [PairAnswer(rows[first], rows[second], winner, project.actor.name)])
+
+
+def _pairs(connection: Connection, a: str, b: str, chosen: Filter) -> tuple[list[OutputPair], list[dict[int, int]]]:
+    """The pairs, and for each version the prompt of every record that has a partner. Failed calls are left out."""
+    if chosen.selects_by_label:
+        raise InputError(Message("comparison.filtered_by_label"))
+    frame = label_frame(connection, replace(chosen, model_version=(a, b)), COLUMNS)
+    frame = frame[frame["rule_category"] != Category.UNDETERMINED]
+    matched = paired(frame, By.VERSION, (a, b))
+    # Sorted by temperature, so that a prompt's first record is at the same one on both sides.
+    frame = frame.iloc[matched.row].sort_values(["temperature", "record"])
+    sides = [frame[frame["model_version"] == version] for version in (a, b)]
+    firsts = [side.groupby("prompt_hash")["record"].first().to_dict() for side in sides]
+    order = sorted(sides[0]["prompt_hash"].unique().tolist(), key=place)
+    prompt_of = [dict(zip(side["record"].tolist(), side["prompt_hash"].tolist(), strict=True)) for side in sides]
+    return [OutputPair(prompt, firsts[0][prompt], firsts[1][prompt]) for prompt in order], prompt_of
