@@ -39,7 +39,10 @@ def find(connection: Connection, name: str) -> Mode | None:
 
 
 def named(connection: Connection, name: str) -> Mode:
+    """The mode that has this name now. A command must not change or delete a mode by a name that was merged into it."""
     if found := find(connection, name):
+        if folded(found.name) != folded(name):
+            raise NotFoundError(Message("mode.former_name", old=name, new=found.name))
         return found
     if known := [mode.name for mode in listing(connection)]:
         raise NotFoundError(Message("mode.unknown", name=name, known=known))
@@ -63,11 +66,11 @@ def delete(connection: Connection, mode: Mode) -> None:
     state.touch(connection)
 
 
-def former_names(connection: Connection) -> dict[str, int]:
-    """The id of the mode that each earlier name, folded, now means. That mode may have been deleted."""
+def former_names(connection: Connection) -> dict[str, int | None]:
+    """The id of the mode that each earlier name, folded, now means. None if that was deleted."""
     return dict(state.setting(connection, _FORMER, {}))
 
 
-def remember_name(connection: Connection, old: Mode, now: int) -> None:
+def remember_name(connection: Connection, old: Mode, now: int | None) -> None:
     former = {name: now if mode == old.id else mode for name, mode in former_names(connection).items()}
     state.set_setting(connection, _FORMER, former | {folded(old.name): now})

@@ -24,7 +24,7 @@ def listing(project: Project) -> list[Mode]:
 
 
 def named(project: Project, name: str) -> Mode:
-    """Ignores case and full-width forms, and knows former names. An unknown name is refused with the known ones."""
+    """Ignores case and full-width forms. An unknown name is refused with the known ones."""
     with project.database.read() as connection:
         return modes.named(connection, name)
 

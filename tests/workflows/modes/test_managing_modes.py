@@ -45,7 +45,9 @@ def test_a_rename_reaches_reviews_filters_sums_and_the_action(project):
     assert counts == {("other", "Wrong honorifics"): 1, ("other", ""): 1}
     assert tracked(project) == {Kind(Category.OTHER, new.name): tracking}
     assert marking.standing_marks(project, mode) == {first.row: True}
-    assert managing.named(project, old) == new
+    assert [each.key for each in stored(project, Filter(mode=(old,)))] == [first.key]
+    with pytest.raises(NotFoundError, match="is now named “Wrong honorifics”"):
+        managing.named(project, old)
 
 
 @pytest.mark.parametrize("name", ["", "x" * 61, "wrong_number", "wrong  NUMBER", "other", "rude", "Ｒｕｄｅ", "(none)"])
@@ -75,7 +77,7 @@ def test_a_merged_mode_is_present_where_either_was_and_keeps_both_actions(projec
     track(project, "Rude", Tracking("owner-a", note="One."))
     track(project, "Curt", Tracking("owner-b", ActionStatus.IN_PROGRESS, "Two."))
     merged = managing.merge(project, curt, rude)
-    assert managing.listing(project) == [merged] == [managing.named(project, "curt")]
+    assert managing.listing(project) == [merged]
     assert merged.definition == curt.definition
     assert marking.standing_marks(project, merged) == {a.row: True, b.row: True, c.row: False, d.row: True}
     assert [each.key for each in stored(project, Filter(subtype=("Rude",)))] == [d.key]
