@@ -1,14 +1,15 @@
 """Mounts the card, and passes its requests to the workflow."""
 
-import re
-from pathlib import Path
 from typing import Any
 
 import msgspec
 import streamlit as st
 
 from llm_triage.core.errors import StorageError
+from llm_triage.core.language import current_language
 from llm_triage.core.record import digest
+from llm_triage.dashboard.card.sources import SCRIPT, STYLE
+from llm_triage.dashboard.card.texts import catalogue
 from llm_triage.dashboard.card.vocabulary import vocabulary
 from llm_triage.dashboard.widgets.text import say
 from llm_triage.workflows.project import Project
@@ -17,16 +18,7 @@ from llm_triage.workflows.review.dealing import Stream
 
 _KEY = "review-card"
 _VOCABULARY = "review-card-vocabulary"
-
-
-def _joined(pattern: str) -> str:
-    return "\n".join(path.read_text(encoding="utf-8") for path in sorted(Path(__file__).parent.glob(pattern)))
-
-
-# Streamlit loads inline code as one module with no address, where a relative import cannot resolve. So the files
-# are joined and their imports dropped, and no two of them may declare the same name.
-_SCRIPT = re.sub(r"^import .*\n", "", _joined("*.js"), flags=re.MULTILINE)
-_mount = st.components.v2.component("review_card", js=_SCRIPT, css=_joined("*.css"), isolate_styles=False)
+_mount = st.components.v2.component("review_card", js=SCRIPT, css=STYLE, isolate_styles=False)
 
 
 def review_card(project: Project, project_id: str, stream: Stream) -> None:
@@ -47,6 +39,9 @@ def review_card(project: Project, project_id: str, stream: Stream) -> None:
         "reviewer": project.actor.name,
         "stream": identity,
         "queue_id": stream.queue and stream.queue.id,
+        "failures_first": stream.failures_first,
+        "catalogue": catalogue(current_language()),
+        "edition": current_language(),
         **st.session_state[_VOCABULARY],
     }
     _mount(key=_KEY, data=for_browser({"setup": setup, "reply": reply}), on_sync_change=lambda: None)

@@ -1,6 +1,7 @@
 // The records in the browser: those just answered, the one on screen, and the next ones.
 
 const KEPT_BEHIND = 200;
+const NEAR_AHEAD = 4;
 
 export class Deck {
   constructor() {
@@ -16,6 +17,11 @@ export class Deck {
 
   get ahead() {
     return this.cards.slice(this.index).filter(isOpen);
+  }
+
+  // The record on screen, and those that may be shown next.
+  get around() {
+    return [...this.cards.slice(this.index, this.index + NEAR_AHEAD + 1), this.cards[this.index - 1]].filter(Boolean);
   }
 
   get skipped() {

@@ -1,7 +1,10 @@
 // Every string reaches the page as a text node: nothing here parses markup.
 
+const PREVIEW = 200; // Characters of a folded text, of which one line shows.
+
+// `tag` may be an element that is already made.
 export function el(tag, attributes = {}, ...children) {
-  const node = document.createElement(tag);
+  const node = typeof tag === "string" ? document.createElement(tag) : tag;
   for (const [name, value] of Object.entries(attributes)) {
     if (name.startsWith("on")) node.addEventListener(name.slice(2), value);
     else if (value !== false && value != null) node.setAttribute(name, value === true ? "" : value);
@@ -14,8 +17,13 @@ export function fill(node, ...children) {
   return node;
 }
 
-export function counted(count, noun) {
-  return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+// The body is made when it is first unfolded.
+export function fold(title, whole, body) {
+  const preview = el("span", { class: "preview" }, whole.slice(0, PREVIEW * 2).replace(/\s+/g, " ").slice(0, PREVIEW));
+  const summary = el("summary", { onclick: () => node.makeBody() }, el("span", { class: "fold-title" }, title), preview);
+  const node = el("details", {}, summary);
+  node.makeBody = () => summary.nextSibling ?? node.append(body());
+  return node;
 }
 
 export function keyButton(key, label, onclick, attributes = {}) {

@@ -1,4 +1,5 @@
 import { el, keyButton } from "./dom.js";
+import { words } from "./words.js";
 
 // What Enter would save, why it was proposed, and what other people said.
 
@@ -9,7 +10,7 @@ export function swatch(category) {
 }
 
 export function labelName(categories, { category, subtype, bad_item }) {
-  if (bad_item) return "Bad test item";
+  if (bad_item) return words("card.bad_item");
   const entry = categories[category];
   return subtype ? `${entry.name} · ${entry.subtypes[subtype]?.name ?? subtype}` : entry.name;
 }
@@ -22,8 +23,8 @@ export function labelSummary(card, proposed, categories, onReuse) {
   const pre = card.pre_label;
   if (!proposed.category) {
     return [
-      el("p", { class: "headline" }, el("strong", {}, "Blind review")),
-      el("p", { class: "quiet" }, "The pre-label and other people's answers are hidden. Choose a category below."),
+      el("p", { class: "headline" }, el("strong", {}, words("card.blind"))),
+      el("p", { class: "quiet" }, words("card.blind_explained")),
     ];
   }
   const category = categories[proposed.category];
@@ -36,32 +37,32 @@ export function labelSummary(card, proposed, categories, onReuse) {
       "p",
       { class: "headline" },
       unchecked ? el("span", { class: "swatch hollow" }) : swatch(category),
-      el("strong", {}, unchecked ? "Nothing found, content not checked" : labelName(categories, proposed)),
-      unchanged && el("span", { class: "quiet" }, `Pre-label · ${pre.assurance}`),
-      pre && !unchanged && el("span", { class: "quiet" }, `The pre-label was ${labelName(categories, pre)}`),
+      el("strong", {}, unchecked ? words("card.unchecked") : labelName(categories, proposed)),
+      unchanged && el("span", { class: "quiet" }, words("card.pre_label", pre)),
+      pre && !unchanged && el("span", { class: "quiet" }, words("card.pre_label_was", { label: labelName(categories, pre) })),
       pre && el("span", { class: "chip" }, pre.checked),
     ),
-    isDecided(card) && line("Decided", "Your verdict is kept in the history, but the decision stands. Only an admin can change it."),
+    isDecided(card) && line("card.line.decided", words("card.decided_explained")),
     card.reusable &&
       el(
         "p",
         { class: "offer" },
-        keyButton("r", "Reuse", onReuse),
-        `Same input and output under ${card.reusable.version}, reviewed as ${labelName(categories, card.reusable.verdict)}.`,
+        keyButton("r", words("card.key.reuse"), onReuse),
+        words("card.reusable", { version: card.reusable.version, label: labelName(categories, card.reusable.verdict) }),
       ),
-    card.answers.map(({ reviewer, kind, verdict }) =>
-      line(
-        { deferral: "Question", decision: "Decision", verdict: "Review" }[kind],
-        `${reviewer}: ${[kind !== "deferral" && labelName(categories, verdict), verdict.failed_turn != null && `First wrong turn: ${verdict.failed_turn}`, verdict.note].filter(Boolean).join(". ")}`,
-      ),
-    ),
-    reasons.length > 0 && line("Reason", reasons[0]),
-    card.grader_reason && line("Grader", card.grader_reason),
-    remedy && line("Remedy", remedy),
-    reasons.slice(1).map((reason) => line("Also", reason)),
+    card.answers.map(({ reviewer, kind, verdict }) => {
+      const turn = verdict.failed_turn != null && words("timeline.failed_turn", { turn: verdict.failed_turn });
+      const answer = [kind !== "deferral" && labelName(categories, verdict), turn, verdict.note].filter(Boolean).join(" · ");
+      const title = { deferral: "card.line.question", decision: "card.line.decision", verdict: "card.line.review" }[kind];
+      return line(title, words("card.answer_by", { reviewer, answer }));
+    }),
+    reasons.length > 0 && line("card.line.reason", reasons[0]),
+    card.grader_reason && line("card.line.grader", card.grader_reason),
+    remedy && line("card.line.remedy", remedy),
+    reasons.slice(1).map((reason) => line("card.line.also", reason)),
   ];
 }
 
-function line(title, sentence) {
-  return el("p", { class: "line" }, el("span", { class: "quiet" }, title), el("span", {}, sentence));
+function line(titleId, sentence) {
+  return el("p", { class: "line" }, el("span", { class: "quiet" }, words(titleId)), el("span", {}, sentence));
 }

@@ -14,8 +14,8 @@ const IDLE_MS = 600_000; // An unattended tab goes quiet, so that its reservatio
 const STALLED_MS = 3000;
 
 export class Link {
-  constructor(setup, outbox, deck, pictures, onChange) {
-    Object.assign(this, { setup, outbox, deck, pictures, onChange });
+  constructor({ setup, outbox, deck, pictures, extras }, onChange) {
+    Object.assign(this, { setup, outbox, deck, pictures, extras, onChange });
     this.tab = tabId();
     this.sent = this.received = this.unanswered = this.after = 0;
     this.sentAt = this.countedAt = this.dealtAt = -Infinity;
@@ -49,7 +49,7 @@ export class Link {
       if (this.stalled) this.onChange();
     } else if (this.problem) {
       if (now - this.sentAt >= RESEND_MS) this.send();
-    } else if (this.outbox.size || !this.count || this.pictures.wanted.length || (!this.exhausted && this.deck.ahead.length < REFILL_BELOW)) {
+    } else if (this.outbox.size || !this.count || this.pictures.wanted.length || this.extras.pending || (!this.exhausted && this.deck.ahead.length < REFILL_BELOW)) {
       this.send();
     } else if (now - this.activeAt < IDLE_MS && now - this.sentAt >= HEARTBEAT_MS) {
       this.send();
@@ -66,7 +66,8 @@ export class Link {
     const want = whole && mayDeal && ahead.length < REFILL_BELOW ? RECORDS_AHEAD - ahead.length : 0;
     if (!this.unanswered++) this.waitingSince = now;
     this.sentAt = now;
-    this.requests.set(++this.sent, { answered: this.deck.answered, sequence: whole ? this.outbox.sequence : 0 });
+    const asked = this.extras.wanted;
+    this.requests.set(++this.sent, { asked, answered: this.deck.answered, sequence: whole ? this.outbox.sequence : 0 });
     this.trigger("sync", {
       client: this.outbox.client,
       number: this.sent,
@@ -77,15 +78,16 @@ export class Link {
       want,
       after: this.after,
       images: this.pictures.wanted,
+      ...asked,
       // Counting can be slow, so the first records do not wait for it.
       count: whole && this.received > 0 && (starved || now - this.countedAt >= RECOUNT_MS),
     });
   }
 
   // Returns the entries that the server refused, each with its `reason`.
-  receive(reply) {
+  receive(reply, edition) {
     if (reply?.client !== this.outbox.client || reply.number <= this.received) return [];
-    const { answered, sequence } = this.requests.get(reply.number);
+    const { asked, answered, sequence } = this.requests.get(reply.number);
     for (const number of this.requests.keys()) if (number <= reply.number) this.requests.delete(number);
     this.received = reply.number;
     this.unanswered = 0;
@@ -94,7 +96,7 @@ export class Link {
     reply.saved.forEach((receipt) => this.outbox.remove(receipt));
     if (reply.hand) {
       this.deck.withdraw(reply.hand.withdrawn);
-      this.deck.add(reply.hand.cards, sequence);
+      this.deck.add(reply.hand.cards.map((card) => ({ ...card, edition })), sequence);
       this.after = Math.max(this.after, reply.hand.after);
       if (reply.hand.exhausted !== null) {
         this.exhausted = reply.hand.exhausted;
@@ -102,6 +104,7 @@ export class Link {
       }
     }
     this.pictures.add(reply.images);
+    if (!reply.problem) this.extras.add(asked, reply, edition);
     if (reply.count) {
       this.count = { ...reply.count, answered };
       this.countedAt = performance.now();

@@ -1,3 +1,5 @@
+import { isComposing } from "./keyboard.js";
+
 // The page around the card: when its fields have the keys, and when the card takes them back.
 
 export const FIELDS = "input:not([type=checkbox], [type=radio]), textarea, select, [contenteditable]";
@@ -20,8 +22,9 @@ export function watchFields(focusCard, signal) {
   const options = { capture: true, signal };
   addEventListener("pointerdown", ({ target }) => (justChose = Boolean(target.closest?.(CHOICES))), options);
   const onKey = (event) => {
+    if (isComposing(event)) return;
     justChose = event.key === "Enter" || (justChose && event.key === "Escape");
-    if (event.key !== "Escape" || event.isComposing || !isPageField(event.target)) return;
+    if (event.key !== "Escape" || !isPageField(event.target)) return;
     if (event.target.role !== "combobox") return setTimeout(focusCard); // A popover closes first.
     event.stopPropagation(); // Streamlit would clear the choice.
     focusCard();

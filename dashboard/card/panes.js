@@ -1,7 +1,9 @@
-import { el } from "./dom.js";
-import { highlighted } from "./spans.js";
+import { el, fold } from "./dom.js";
+import { arranged, column, linesOf } from "./layout.js";
+import { recordText, writtenText } from "./text.js";
+import { words } from "./words.js";
 
-// The record itself, as columns of panes.
+// The record itself, as panes.
 
 export function pane(title, body, style = "") {
   return el(
@@ -12,38 +14,42 @@ export function pane(title, body, style = "") {
   );
 }
 
-export function recordColumns(card, spans, editor, timeline) {
+// `trees` holds the rendered form of each text that is to be shown so.
+export function recordPanes(card, spans, editor, timeline, trees) {
   const findings = card.pre_label?.findings ?? [];
   const layers = (field) =>
     findings
       .filter((finding) => finding[field])
       .map((finding) => ({ span: finding[field], style: finding.category === card.pre_label.category ? "evidence" : "aside" }));
-  const context = card.context && pane("Context", text(highlighted(card.context, layers("passage"))));
-  const expected = card.expected.map(([title, body]) => pane(title, text(body), "minor"));
-  const beside = card.beside && pane(`Output of ${card.beside.version}`, [text(card.beside.generation), card.beside.tool_calls.map(toolCall)]);
+  const part = (node, ...texts) => ({ node, lines: linesOf(...texts) });
+  const given = [
+    card.context && part(pane(words("card.pane.context"), recordText(card.context, trees.context, layers("passage"))), card.context),
+    card.reference != null && part(pane(words("card.pane.reference"), recordText(card.reference, trees.reference), "minor"), card.reference),
+    ...card.expected.map(([title, body]) => part(pane(title, writtenText(body), "minor"), body)),
+    card.tools.length > 0 && part(pane(words("card.pane.tools"), card.tools.map(offeredTool), "minor"), ...card.tools.flatMap(({ name, description }) => [name, description, " "])),
+  ].filter(Boolean);
+  const outputPart = (title, { generation, tool_calls }, body, style) =>
+    part(pane(title, [body, tool_calls.map(toolCall)], style), generation, ...tool_calls.map((call) => call.arguments));
+  const beside = card.beside && outputPart(words("card.pane.output_of", card.beside), card.beside, recordText(card.beside.generation, trees.beside));
   if (timeline) {
-    const calls = timeline.expectedCalls && pane("Expected calls", timeline.expectedCalls);
-    const side = [calls, context, beside, ...expected, editor].filter(Boolean);
-    return [column("conversation", timeline.node), side.length > 0 && column("", side)];
+    const calls = timeline.expectedCalls && pane(words("card.pane.expected_calls"), timeline.expectedCalls.node);
+    const side = [calls, beside?.node, ...given.map(({ node }) => node), editor].filter(Boolean);
+    return el("div", { class: "record" }, el("div", { class: "row" }, column("conversation", timeline.node), side.length > 0 && column("", side)));
   }
   const marked = spans.map((span) => ({ span, style: "marked" }));
-  const output = [
-    card.error && el("p", { class: "failure" }, `The call failed: ${card.error}`),
-    el("div", { class: "text generation", dir: "auto" }, highlighted(card.generation, [...layers("span"), ...marked])),
-    !card.generation.trim() && !card.tool_calls.length && absent("The output is empty."),
-    card.tool_calls.map(toolCall),
+  const body = [
+    card.error && el("p", { class: "failure" }, words("card.call_failed", card)),
+    recordText(card.generation, trees.generation, [...layers("span"), ...marked], "generation"),
+    !card.generation.trim() && !card.tool_calls.length && absent(words("card.empty_output")),
   ];
-  return [
-    column("input", pane("Prompt", conversation(card)), expected),
-    context && column("", context),
-    beside && column("", beside),
-    column("", pane(beside ? `Output of ${card.version}` : "Output", output, "output"), editor),
-  ];
+  const prompt = part(pane(words("card.pane.prompt"), conversation(card, trees.prompt)), card.prompt, ...card.history.flatMap(([title, text]) => [title, text]));
+  const output = outputPart(beside ? words("card.pane.output_of", card) : words("card.pane.output"), card, body, "output");
+  return arranged([prompt, ...given], [beside ? [beside] : [], [output], editor ? [{ node: editor, lines: output.lines }] : []]);
 }
 
 // Brings each pane's evidence, or the prompt under a long system message, into sight.
 export function revealEvidence(root) {
-  const moves = [...root.querySelectorAll(".scroll")].map((box) => {
+  const moves = [...root.querySelectorAll(".pane:not(.timeline) > .scroll")].map((box) => {
     const target = box.querySelector("mark.evidence") ?? box.querySelector("mark, .last-turn");
     const hidden = target && target.offsetTop + target.offsetHeight > box.clientHeight;
     return [box, hidden ? target.offsetTop - box.clientHeight / 4 : 0];
@@ -52,28 +58,24 @@ export function revealEvidence(root) {
 }
 
 export function guidelinesColumn(guidelines) {
-  const body = guidelines.map(([title, guideline]) => [title && el("h3", {}, title), text(guideline)]);
-  const empty = absent("None yet. An admin can write them on the Guidelines page.");
-  return column("guidelines", pane("Guidelines", body.length ? body : empty));
+  const body = guidelines.map(([title, guideline]) => [title && el("h3", {}, title), writtenText(guideline)]);
+  return column("guidelines", pane(words("card.pane.guidelines"), body.length ? body : absent(words("card.no_guidelines"))));
 }
 
-function column(style, ...panes) {
-  return el("div", { class: `column ${style}` }, panes);
-}
-
-function conversation(card) {
-  const prompt = card.prompt ? text(card.prompt) : absent("No prompt was recorded.");
+function conversation(card, tree) {
+  const prompt = card.prompt ? recordText(card.prompt, tree) : absent(words("card.no_prompt"));
   if (!card.history.length) return prompt;
-  const turns = card.history.map((turn) => el("div", { class: "turn" }, el("h3", {}, turn.role), text(turn.content)));
-  return [turns, card.prompt && el("div", { class: "last-turn" }, el("h3", {}, "user"), prompt)];
+  const turns = card.history.map(([title, text]) => el("div", { class: "turn" }, el("h3", {}, title), writtenText(text)));
+  return [turns, card.prompt && el("div", { class: "last-turn" }, el("h3", {}, words("card.role.user")), prompt)];
 }
 
 function toolCall(call) {
-  return el("div", { class: "tool-call" }, el("strong", {}, `Calls ${call.name}`), text(call.arguments));
+  return el("div", { class: "tool-call" }, el("strong", {}, words("card.calls_tool", call)), writtenText(call.arguments));
 }
 
-function text(content) {
-  return el("div", { class: "text", dir: "auto" }, content);
+function offeredTool({ name, description, parameters }) {
+  const schema = parameters && fold(words("card.parameters"), parameters, () => writtenText(parameters));
+  return el("div", { class: "tool" }, el("code", {}, name), description && writtenText(description), schema);
 }
 
 function absent(sentence) {

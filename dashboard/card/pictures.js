@@ -1,8 +1,8 @@
 import { el, fill } from "./dom.js";
+import { words } from "./words.js";
 
 // Embedded images. A card names them by digest, and only those of the records around the one on screen are held.
 
-const PICTURED_AHEAD = 4; // Records.
 const PICTURES_AT_ONCE = 4;
 
 export class Pictures {
@@ -18,9 +18,7 @@ export class Pictures {
   }
 
   near() {
-    const { cards, index } = this.deck;
-    const around = [...cards.slice(index, index + PICTURED_AHEAD + 1), cards[index - 1]];
-    const images = around.flatMap((card) => card?.timeline?.turns ?? []).flatMap((turn) => turn.images ?? []);
+    const images = this.deck.around.flatMap((card) => card.timeline?.turns ?? []).flatMap((turn) => turn.images ?? []);
     return new Set(images.map(({ digest }) => digest).filter(Boolean));
   }
 
@@ -35,7 +33,7 @@ export class Pictures {
 
   // The frame has its height from the start, so an image that comes late moves nothing.
   node(digest, description) {
-    const frame = el("div", { class: "picture quiet", title: description, onclick: () => frame.classList.toggle("enlarged") }, "Loading the image…");
+    const frame = el("div", { class: "picture quiet", title: description, onclick: () => frame.classList.toggle("enlarged") }, words("card.image_loading"));
     if (this.urls.has(digest)) this.fillFrame(frame, digest);
     else this.waiting.set(frame, digest);
     return frame;
@@ -43,7 +41,7 @@ export class Pictures {
 
   fillFrame(frame, digest) {
     const src = this.urls.get(digest);
-    const onerror = () => fill(frame, "An image that this browser cannot show.");
-    fill(frame, src ? el("img", { src, alt: frame.title, decoding: "async", onerror }) : "An image that was not stored.");
+    const onerror = () => fill(frame, words("card.image_unreadable"));
+    fill(frame, src ? el("img", { src, alt: frame.title, decoding: "async", onerror }) : words("timeline.absent_image"));
   }
 }

@@ -1,5 +1,6 @@
 import { Deck } from "./deck.js";
 import { proposal, toggledFlag, verdictOf } from "./draft.js";
+import { Extras } from "./extras.js";
 import { listenForKeys } from "./keys.js";
 import { isDecided, labelName } from "./label.js";
 import { Link } from "./link.js";
@@ -10,6 +11,7 @@ import { selectedSpan, toggledSpan } from "./spans.js";
 import { Shelf } from "./storage.js";
 import { textToCorrect } from "./turns.js";
 import { View } from "./view.js";
+import { useCatalogue } from "./words.js";
 
 // One person working through one queue or filter: what each key does.
 
@@ -18,16 +20,19 @@ const LEAVING_MS = 3000;
 export class Review {
   constructor(parent, setup) {
     this.setup = setup;
+    useCatalogue(setup.catalogue);
     this.deck = new Deck();
     this.pictures = new Pictures(this.deck);
+    this.extras = new Extras(this);
     this.outbox = new Outbox(setup.project, setup.reviewer);
     this.drafts = new Shelf(setup.project, "drafts", setup.reviewer);
     this.settings = new Shelf(setup.project, "settings", setup.reviewer);
     this.guidelinesOpen = this.settings.get("guidelines") ?? setup.guidelines.length > 0;
+    this.rendering = this.settings.get("rendering") ?? false;
     this.refusals = [];
     this.othersWaiting = this.outbox.othersWaiting();
     this.view = new View(this);
-    this.link = new Link(setup, this.outbox, this.deck, this.pictures, () => this.view.drawStatus());
+    this.link = new Link(this, () => this.view.drawStatus());
     this.listeners = new AbortController();
     const { signal } = this.listeners;
     listenForKeys((action) => this.perform(action), () => Boolean(this.view.timeline), signal);
@@ -41,6 +46,7 @@ export class Review {
     parent.append(this.view.root);
     this.view.drawSetup();
     this.show();
+    if (setup.failures_first) this.view.say("card.say.order");
     if (!fieldKeepsKeys()) this.view.focus();
     this.view.drawPause();
   }
@@ -57,17 +63,20 @@ export class Review {
     this.link.trigger = trigger;
     if (JSON.stringify(setup) !== JSON.stringify(this.setup)) {
       this.setup = setup;
+      useCatalogue(setup.catalogue);
+      this.view.say();
       this.view.drawSetup();
       this.view.drawLabel();
     }
-    for (const refused of this.link.receive(reply)) {
+    for (const refused of this.link.receive(reply, setup.edition)) {
       const card = refused.client === this.outbox.client ? this.deck.retract(refused.sequence) : undefined;
       if (refused.verdict) this.drafts.set(refused.key, refused.verdict);
       this.refusals.push({ id: card?.id, reason: refused.reason });
-      this.view.say("");
+      this.view.say();
     }
-    if (this.deck.current === this.view.card) this.view.drawStatus();
-    else this.show();
+    if (this.deck.current !== this.view.card) this.show();
+    else if (this.view.outdated) this.view.drawRecord();
+    else this.view.drawStatus();
     this.view.fit();
     this.link.tick();
   }
@@ -106,6 +115,7 @@ export class Review {
       if (action.key === "m") return;
     }
     if (this.deck.current || action.always || action.key === "Enter") action.run(this);
+    this.link.tick();
   }
 
   change(changes) {
@@ -120,11 +130,11 @@ export class Review {
       this.deck.show(this.deck.skipped[0]);
       this.show();
     } else if (this.draft.failed_turn != null && this.proposed.category === "no_error") {
-      this.view.say("A turn is marked wrong: choose a category.");
+      this.view.say("card.say.turn_needs_category");
     } else if (this.proposed.category) {
       this.choose(this.proposed.category, Boolean(this.proposed.bad_item));
     } else {
-      this.view.say("Nothing is proposed: choose a category.");
+      this.view.say("card.say.nothing_proposed");
     }
   }
 
@@ -146,7 +156,7 @@ export class Review {
   }
 
   save(kind, verdict, source = "card") {
-    if (this.link.notAllowed) return this.view.say("Not saved.");
+    if (this.link.notAllowed) return this.view.say("card.say.not_saved");
     const card = this.deck.current;
     const entry = this.outbox.add({
       key: card.key,
@@ -162,34 +172,33 @@ export class Review {
     card.savedDraft = this.draft;
     if (kind === "verdict") this.drafts.remove(card.key);
     this.deck.answer(entry);
-    const last = kind === "deferral" ? "deferred" : labelName(this.setup.categories, verdict);
-    this.view.say(`Last: ${last}${isDecided(card) ? ". The decision stands." : ""}`);
+    if (kind === "deferral") this.view.say("card.say.last_deferred");
+    else this.view.say(isDecided(card) ? "card.say.last_but_decided" : "card.say.last", { label: labelName(this.setup.categories, verdict) });
     this.show();
     this.link.tick();
   }
 
   undo() {
     const entry = this.deck.answers.at(-1)?.entry;
-    if (!entry) return this.view.say("Nothing to undo.");
-    if (this.link.notAllowed) return this.view.say("Not undone.");
+    if (!entry) return this.view.say("card.say.nothing_to_undo");
+    if (this.link.notAllowed) return this.view.say("card.say.not_undone");
     this.outbox.add({ key: entry.key, kind: "undo", undoes_sequence: entry.sequence, queue_id: entry.queue_id });
     const card = this.deck.retract(entry.sequence);
     if (Object.keys(card.savedDraft).length) this.drafts.set(card.key, card.savedDraft);
     this.deck.show(card);
-    this.view.say("Undone.");
+    this.view.say("card.say.undone");
     this.show();
-    this.link.tick();
   }
 
   skip() {
     this.deck.advance();
-    this.view.say("Skipped.");
+    this.view.say("card.say.skipped");
     this.show();
   }
 
   move(step) {
     this.deck.move(step);
-    this.view.say("");
+    this.view.say();
     this.show();
   }
 
@@ -198,11 +207,12 @@ export class Review {
   }
 
   mark() {
+    if (!this.view.generation && this.rendering) this.toggleRendering(); // Spans count the characters as they were written.
     const span = selectedSpan(this.view.generation);
     if (!span) return this.view.selectByKeyboard();
     const spans = toggledSpan(this.proposed.spans ?? [], span);
     this.change({ spans });
-    this.view.say(`Spans marked: ${spans.length}`);
+    this.view.say("card.say.spans", { count: spans.length });
     getSelection().removeAllRanges();
     this.view.drawRecord();
   }
@@ -210,25 +220,32 @@ export class Review {
   markTurn() {
     const { deck, proposed } = this;
     const turn = this.view.timeline.assistantTurn;
-    if (turn == null) return this.view.say("Move to a turn of the assistant’s.");
+    if (turn == null) return this.view.say("card.say.not_assistant");
     const failed_turn = turn === proposed.failed_turn ? null : turn;
     const untouched = proposed.correction === textToCorrect(deck.current, proposed.failed_turn);
     this.change({ failed_turn, ...(untouched && { correction: textToCorrect(deck.current, failed_turn) }) });
-    if (proposed.correction && !untouched) this.view.say(`The correction now stands for turn ${failed_turn ?? this.view.timeline.reply_turn}.`);
-    else this.view.say(failed_turn == null ? "No turn is marked." : `First wrong turn: ${failed_turn}`);
+    if (proposed.correction && !untouched) this.view.say("card.say.correction_moved", { turn: failed_turn ?? this.view.timeline.reply_turn });
+    else this.view.say(failed_turn == null ? "card.say.no_turn" : "timeline.failed_turn", { turn: failed_turn });
     this.view.drawRecord();
   }
 
   correct() {
     if (this.proposed.correction == null) this.change({ correction: textToCorrect(this.deck.current, this.proposed.failed_turn) });
     this.view.drawRecord();
-    this.view.say("Esc leaves the field.");
+    this.view.say("card.say.leave_field");
     this.view.form.edit("correction");
   }
 
   toggleGuidelines() {
     this.guidelinesOpen = !this.guidelinesOpen;
     this.settings.set("guidelines", this.guidelinesOpen);
+    this.view.drawRecord();
+  }
+
+  toggleRendering() {
+    this.rendering = !this.rendering;
+    this.settings.set("rendering", this.rendering);
+    this.view.say(this.rendering ? "card.say.rendered" : "card.say.as_written");
     this.view.drawRecord();
   }
 

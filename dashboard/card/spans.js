@@ -2,16 +2,18 @@ import { el } from "./dom.js";
 
 // Spans count code points, as Python does. JavaScript strings count UTF-16 units, so an emoji is two of those.
 
-// Text nodes and <mark>s for `text`. Each layer is {span: [start, end], style}; layers may overlap.
-export function highlighted(text, layers) {
-  if (!layers.length) return [text];
+// Text nodes and <mark>s for `text`, with <code> for the spans of `code`. Each layer is {span, style}; layers may overlap.
+export function highlighted(text, layers, code) {
+  if (!layers.length && !code.length) return [text];
   const points = Array.from(text);
-  const edges = layers.flatMap(({ span }) => span).filter((edge) => edge > 0 && edge < points.length);
+  const edges = [...layers.flatMap(({ span }) => span), ...code.flat()].filter((edge) => edge > 0 && edge < points.length);
   const cuts = [...new Set([0, ...edges, points.length])].sort((a, b) => a - b);
   return cuts.slice(1).map((end, index) => {
     const start = cuts[index];
-    const piece = points.slice(start, end).join("");
-    const styles = new Set(layers.filter(({ span }) => span[0] <= start && end <= span[1]).map(({ style }) => style));
+    const covers = ([from, to]) => from <= start && end <= to;
+    const characters = points.slice(start, end).join("");
+    const piece = code.some(covers) ? el("code", {}, characters) : characters;
+    const styles = new Set(layers.filter(({ span }) => covers(span)).map(({ style }) => style));
     return styles.size ? el("mark", { class: [...styles].join(" ") }, piece) : piece;
   });
 }

@@ -1,4 +1,5 @@
-import { counted, el, keyButton } from "./dom.js";
+import { el, keyButton } from "./dom.js";
+import { sentences, words } from "./words.js";
 
 // Progress, whether everything is saved, and what to say when there is no record to show.
 
@@ -8,9 +9,9 @@ const PACE_OVER = 30;
 export function progress({ link, deck }) {
   if (!link.count?.total) return [];
   const { total } = link.count;
-  const figures = `${(total - link.left).toLocaleString("en")} of ${total.toLocaleString("en")} done`;
+  const figures = words("card.done", { done: total - link.left, total });
   return [
-    el("progress", { max: total, value: total - link.left, "aria-label": "Progress" }),
+    el("progress", { max: total, value: total - link.left, "aria-label": words("card.progress") }),
     el("span", {}, [figures, timeLeft(deck.answers, link.left)].filter(Boolean).join(" · ")),
   ];
 }
@@ -19,45 +20,45 @@ function timeLeft(answers, left) {
   if (answers.length < PACE_FROM || !left) return "";
   const seconds = answers.slice(-PACE_OVER).map(({ entry }) => entry.seconds).sort((a, b) => a - b);
   const minutes = (seconds[seconds.length >> 1] * left) / 60;
-  if (minutes < 1) return "under a minute left";
-  return minutes < 90 ? `about ${Math.round(minutes)} min left` : `about ${counted(Math.round(minutes / 60), "hour")} left`;
+  if (minutes < 1) return words("card.under_a_minute_left");
+  return minutes < 90 ? words("card.minutes_left", { count: Math.round(minutes) }) : words("card.hours_left", { count: Math.round(minutes / 60) });
 }
 
 export function savedState({ outbox, refusals }) {
-  const counts = [outbox.size && `${outbox.size} unsaved`, refusals.length && `${refusals.length} not saved`];
-  return counts.filter(Boolean).join(" · ") || "All saved";
+  const counts = [outbox.size && words("card.unsaved", { count: outbox.size }), refusals.length && words("card.refused", { count: refusals.length })];
+  return counts.filter(Boolean).join(" · ") || words("card.all_saved");
 }
 
 function whatIsKept({ notAllowed }, outbox) {
-  if (notAllowed && !outbox.size) return "You cannot give verdicts.";
-  if (!outbox.survivesReload) return "This browser cannot store your verdicts: keep the tab open until they are saved.";
-  if (notAllowed) return `This browser keeps ${counted(outbox.size, "unsaved verdict")}. Nothing is saved unless you may review again.`;
-  return "Your verdicts are kept in this browser, and will be saved as soon as possible.";
+  if (notAllowed && !outbox.size) return words("card.outbox.not_allowed");
+  if (!outbox.survivesReload) return words("card.outbox.no_storage");
+  return notAllowed ? words("card.outbox.held", { count: outbox.size }) : words("card.outbox.kept");
 }
 
 export function warnings({ link, outbox, deck, refusals, othersWaiting }, dismiss) {
-  const kept = whatIsKept(link, outbox);
+  const problem = link.problem || (link.stalled && words("card.outbox.no_answer"));
   const warning = (...content) => el("p", { class: "warning" }, content);
+  const refusal = (each) => el("span", { class: "refusal" }, words(each.id ? "card.outbox.refused_record" : "card.outbox.refused", each));
   return [
-    link.problem ? warning(`${link.problem} ${kept}`) : link.stalled && warning(`The server is not answering. ${kept}`),
+    problem && warning(sentences(problem, whatIsKept(link, outbox))),
     refusals.length > 0 &&
       warning(
-        el("span", {}, refusals.slice(-3).map(({ id, reason }) => el("span", { class: "refusal" }, `Not saved${id ? ` (record ${id})` : ""}: ${reason}`))),
-        refusals.length > 3 && `and ${refusals.length - 3} more`,
-        keyButton("", "Dismiss", dismiss),
+        el("span", {}, refusals.slice(-3).map(refusal)),
+        refusals.length > 3 && words("card.outbox.more_refused", { count: refusals.length - 3 }),
+        keyButton("", words("card.dismiss"), dismiss),
       ),
-    deck.current?.taken && !deck.current.answer && warning("This record has been reviewed or reserved elsewhere. Press s to skip it."),
-    othersWaiting.length > 0 && warning(`Unsaved verdicts by ${othersWaiting.join(", ")} wait in this browser. Review under that name to save them.`),
+    deck.current?.taken && !deck.current.answer && warning(words("card.taken")),
+    othersWaiting.map((reviewer) => warning(words("card.outbox.of_another", { reviewer }))),
   ];
 }
 
 export function ending({ link, deck, outbox, refusals }, revisit) {
   const message = (title, sentence, button) => el("div", { class: "ending" }, el("h2", {}, title), sentence && el("p", {}, sentence), button);
   const skipped = deck.skipped.length;
-  if (!link.exhausted || !link.count) return message("Fetching records…");
-  if (skipped) return message(`You skipped ${counted(skipped, "record")}`, "There is nothing else to review here.", keyButton("Enter", "Go back to the first", revisit));
-  if (link.left) return message("Waiting for records", `Other reviewers have reserved the ${counted(link.left, "record")} left. Any that they do not need yet will appear here soon.`);
-  if (!link.count.total) return message("No records match", "Change the filters, or choose a queue.");
-  const yours = deck.answered ? `You answered ${counted(deck.answered, "record")}${outbox.size || refusals.length ? "" : ", and everything is saved"}.` : "";
-  return message("Nothing left to review here", yours);
+  if (!link.exhausted || !link.count) return message(words("card.end.fetching"));
+  if (skipped) return message(words("card.end.skipped", { count: skipped }), words("card.end.nothing_else"), keyButton("Enter", words("card.end.go_back"), revisit));
+  if (link.left) return message(words("card.end.waiting"), words("card.end.reserved", { count: link.left }));
+  if (!link.count.total) return message(words("card.end.no_match"), words("card.end.change_filters"));
+  const yours = outbox.size || refusals.length ? "card.end.answered" : "card.end.answered_and_saved";
+  return message(words("card.end.finished"), deck.answered > 0 && words(yours, { count: deck.answered }));
 }

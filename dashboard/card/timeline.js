@@ -1,9 +1,11 @@
 import { el, keyButton } from "./dom.js";
+import { ExpectedCalls } from "./expected.js";
 import { KEYS } from "./keys.js";
-import { expectedCalls, turnNode, turnText } from "./turns.js";
+import { turnNode, turnText } from "./turns.js";
+import { words } from "./words.js";
 
 // The turns of one record, and which of them the keys are on.
-// A few turns are drawn at once and the rest in small steps, so that a long episode opens as fast as a short one.
+// The turns in view are drawn at once and the rest in small steps, so that a long episode opens as fast as a short one.
 
 const TURNS_AT_ONCE = 5; // On each side.
 const DRAW_REST_MS = 300; // Someone who is passing through the records needs no more.
@@ -11,22 +13,22 @@ const DRAW_AGAIN_MS = 40;
 const MARGIN = 48; // Pixels of the turn before, kept in sight.
 
 export class Timeline {
-  constructor(card, review, failedTurn) {
-    Object.assign(this, card.timeline, { card, review, nodes: [], spans: [] });
-    this.cursor = failedTurn ?? this.finding_turn ?? this.reply_turn;
+  constructor(card, review, cursor, trees) {
+    Object.assign(this, card.timeline, { card, review, trees, nodes: [], spans: [] });
+    this.cursor = cursor ?? this.finding_turn ?? this.reply_turn;
     this.first = this.end = this.cursor; // The turns that are drawn.
     this.list = el("ol", { onclick: ({ target }) => this.select(this.nodes.indexOf(target.closest(".step"))) });
-    this.box = el("div", { class: "scroll", tabindex: 0, role: "group", "aria-label": "Conversation" }, this.list);
+    this.box = el("div", { class: "scroll", tabindex: 0, role: "group", "aria-label": words("card.pane.conversation") }, this.list);
     this.wrongLink = el("button", { type: "button", class: "wrong-link", onclick: () => this.goTo(this.failedTurn) });
-    this.wrongChip = el("span", { class: "chip bad" }, "First wrong turn");
+    this.wrongChip = el("span", { class: "chip bad" }, words("card.first_wrong_turn"));
     this.position = el("span", { class: "position quiet", "aria-live": "polite" });
     const buttons = KEYS.filter(({ onTimeline, label }) => onTimeline && label).map((action) =>
-      keyButton(action.key, action.label, () => review.perform(action), { title: action.help }),
+      keyButton(action.key, words(action.label), () => review.perform(action), { title: words(action.help) }),
     );
-    const header = el("header", { onmousedown: (event) => event.preventDefault() }, el("h2", {}, "Conversation"), this.position, this.wrongLink, buttons);
-    const failure = card.error && el("p", { class: "failure" }, `The call failed: ${card.error}`);
+    const header = el("header", { onmousedown: (event) => event.preventDefault() }, el("h2", {}, words("card.pane.conversation")), this.position, this.wrongLink, buttons);
+    const failure = card.error && el("p", { class: "failure" }, words("card.call_failed", card));
     this.node = el("section", { class: "pane output timeline" }, header, failure, this.box);
-    this.expectedCalls = this.expected && expectedCalls(this.expected, (turn) => this.goTo(turn));
+    this.expectedCalls = this.expected && new ExpectedCalls(this.expected, (turn) => this.goTo(turn));
     this.drawAround(this.cursor);
     this.select(this.cursor);
     this.timer = setTimeout(() => this.drawMore(), DRAW_REST_MS);
@@ -44,13 +46,15 @@ export class Timeline {
 
   // Draws what the reviewer marked.
   show({ spans = [], failed_turn }) {
+    const reply = this.list.querySelector(".generation");
+    const stale = spans.length || this.spans.length || reply?.hasAttribute("contenteditable");
     this.spans = spans;
-    this.list.querySelector(".generation")?.replaceWith(this.textOf(this.reply_turn));
+    if (stale) reply?.replaceWith(this.textOf(this.reply_turn));
     this.nodes[this.failedTurn]?.classList.remove("wrong");
     this.wrongChip.remove();
     this.failedTurn = failed_turn;
     this.wrongLink.hidden = failed_turn == null;
-    this.wrongLink.textContent = `First wrong: ${failed_turn}`;
+    this.wrongLink.textContent = words("timeline.failed_turn", { turn: failed_turn });
     this.flagWrong();
   }
 
@@ -83,7 +87,10 @@ export class Timeline {
   toggleFolds() {
     const folds = [...this.nodes[this.cursor].querySelectorAll("details")];
     const open = folds.some((each) => !each.open);
-    for (const each of folds) each.open = open;
+    for (const each of folds) {
+      each.makeBody();
+      each.open = open;
+    }
     this.goTo(this.cursor);
   }
 
@@ -92,12 +99,13 @@ export class Timeline {
     this.nodes[this.cursor].removeAttribute("aria-current");
     this.cursor = index;
     this.nodes[index].setAttribute("aria-current", "step");
-    this.position.textContent = `Turn ${index} of ${this.turns.length - 1}`;
+    this.position.textContent = words("card.turn_of", { turn: index, last: this.turns.length - 1 });
     this.node.dataset.turn = index;
   }
 
   drawMore() {
-    if (!this.first && this.end === this.turns.length) return;
+    if (!this.first && this.end === this.turns.length && !this.expectedCalls?.undrawn.length) return;
+    this.expectedCalls?.drawMore();
     this.draw(this.first - TURNS_AT_ONCE, this.end + TURNS_AT_ONCE);
     this.timer = setTimeout(() => this.drawMore(), DRAW_AGAIN_MS);
   }
@@ -111,8 +119,8 @@ export class Timeline {
     if (first === this.first && end === this.end) return;
     const made = (start, stop) =>
       this.turns.slice(start, stop).map((turn, offset) => {
-        const picture = (digest) => this.review.pictures.node(digest, `Image in turn ${start + offset}`);
-        return (this.nodes[start + offset] = turnNode(turn, this.textOf(start + offset), picture));
+        const picture = (digest) => this.review.pictures.node(digest, words("card.image_in_turn", { turn: start + offset }));
+        return (this.nodes[start + offset] = turnNode(turn, () => this.textOf(start + offset), picture));
       });
     const anchor = this.nodes[this.first];
     const before = anchor?.offsetTop;
@@ -124,7 +132,7 @@ export class Timeline {
   }
 
   textOf(index) {
-    return turnText(this.turns[index], index === this.reply_turn ? this.spans : null);
+    return turnText(this.turns[index], this.trees[index], index === this.reply_turn ? this.spans : null);
   }
 
   flagWrong() {

@@ -1,33 +1,35 @@
 import { el, fill, keyButton } from "./dom.js";
 import { flagIsSet } from "./draft.js";
 import { Form } from "./form.js";
-import { KEYS, isComposing } from "./keys.js";
+import { pressedKey } from "./keyboard.js";
+import { KEYS } from "./keys.js";
 import { labelName, labelSummary, swatch } from "./label.js";
 import { isPageField } from "./page.js";
-import { guidelinesColumn, recordColumns, revealEvidence } from "./panes.js";
+import { guidelinesColumn, recordPanes, revealEvidence } from "./panes.js";
 import { ending, progress, savedState, warnings } from "./status.js";
 import { Timeline } from "./timeline.js";
+import { words } from "./words.js";
 
 // The card's frame. It draws a Review and changes nothing in it.
 
-const PAUSED = "Keys are paused while you are in a field. Esc resumes.";
-const SELECTING = "Select with Shift and the arrows, then press m. Esc cancels.";
+const NO_TREES = {};
 
 export class View {
   constructor(review) {
     this.review = review;
+    this.drawn = {};
     this.form = new Form(review, () => this.focus());
     this.facts = el("div", { class: "facts" });
     this.progress = el("div", { class: "progress" });
     this.saved = el("span", { class: "saved" });
     this.warnings = el("div", { class: "warnings", role: "alert" });
     this.columns = el("div", { class: "columns" });
-    this.summary = el("div", { class: "summary", tabindex: 0, role: "group", "aria-label": "Proposed label" });
+    this.summary = el("div", { class: "summary", tabindex: 0, role: "group" });
     this.label = el("div", { class: "label" }, this.summary, this.form.node);
     this.message = el("span", { class: "message quiet", role: "status" });
     this.keys = el("div", { class: "keys" });
-    this.help = el("dialog", { "aria-label": "Keys", onclose: () => this.focus() });
-    this.help.addEventListener("keydown", ({ key }) => key === "?" && this.help.close());
+    this.help = el("dialog", { onclose: () => this.focus() });
+    this.help.addEventListener("keydown", (event) => pressedKey(event) === "?" && this.help.close());
     const top = el("div", { class: "top" }, this.facts, this.message, this.progress, this.saved);
     this.root = el("div", { class: "triage-card", tabindex: -1 }, top, this.warnings, this.columns, this.label, this.keys, this.help);
     // A click must neither clear the selection that is about to be marked nor leave the focus in a field.
@@ -56,22 +58,26 @@ export class View {
     this.root.style.setProperty("--top", `${Math.round(top)}px`);
   }
 
-  say(sentence) {
-    this.message.textContent = this.message.title = sentence;
+  // Without an id, it clears the message.
+  say(id, values) {
+    this.said = id;
+    this.message.textContent = this.message.title = id ? words(id, values) : "";
   }
 
   drawPause() {
-    if (isPageField(document.activeElement)) this.say(PAUSED);
-    else if (this.message.textContent === PAUSED) this.say("");
+    if (isPageField(document.activeElement)) this.say("card.say.paused");
+    else if (this.said === "card.say.paused") this.say();
   }
 
   drawSetup() {
     const { categories } = this.review.setup;
-    const describe = ({ help, category }) => help ?? `${categories[category].name}. ${categories[category].definition}`;
+    const describe = ({ help, category }) => (help ? words(help) : words("card.help.category", categories[category]));
+    this.summary.ariaLabel = words("card.proposed_label");
+    this.help.ariaLabel = words("card.key.keys");
     this.buttons = new Map();
     for (const action of KEYS.filter(({ row }) => row)) {
-      const attributes = { title: describe(action), "data-key": action.key, "aria-label": !action.label && action.help };
-      const button = keyButton(action.shown ?? action.key, action.label, () => this.review.perform(action), attributes);
+      const attributes = { title: describe(action), "data-key": action.key, "aria-label": !action.label && describe(action) };
+      const button = keyButton(action.shown ?? action.key, action.label && words(action.label), () => this.review.perform(action), attributes);
       if (action.category) button.style.setProperty("--category", categories[action.category].color);
       this.buttons.set(action, button);
     }
@@ -80,30 +86,43 @@ export class View {
     const entries = KEYS.map((action) =>
       el("div", {}, el("dt", {}, el("kbd", {}, action.shown ?? action.key)), el("dd", {}, action.category && swatch(categories[action.category]), describe(action))),
     );
-    fill(this.help, el("header", {}, el("h2", {}, "Keys"), keyButton("Esc", "Close", () => this.help.close())), el("dl", {}, entries));
+    fill(this.help, el("header", {}, el("h2", {}, words("card.key.keys")), keyButton("Esc", words("card.close"), () => this.help.close())), el("dl", {}, entries));
     this.form.offer(this.review.setup);
+  }
+
+  get trees() {
+    return (this.review.rendering && this.review.deck.current?.trees) || NO_TREES;
+  }
+
+  // The record on screen has been fetched again, or is now to be shown in its other form.
+  get outdated() {
+    return this.trees !== this.drawn.trees || this.card?.edition !== this.drawn.edition;
   }
 
   drawRecord() {
     const { deck, setup, proposed, guidelinesOpen } = this.review;
     const card = deck.current;
-    const scrolled = card === this.card ? [...this.columns.querySelectorAll(".scroll")].map((box) => box.scrollTop) : null;
+    const same = card === this.card;
+    const anew = !same || this.outdated;
+    const correcting = same && document.activeElement === this.form.fields.correction;
+    const scrolled = same && !(anew && this.timeline) ? [...this.columns.querySelectorAll(".scroll")].map((box) => box.scrollTop) : null;
     if (this.columns.contains(document.activeElement)) this.focus();
-    if (card !== this.card) {
+    if (anew) {
       this.timeline?.close();
-      this.timeline = card?.timeline && new Timeline(card, this.review, proposed.failed_turn);
+      this.timeline = card?.timeline && new Timeline(card, this.review, same ? this.timeline.cursor : proposed.failed_turn, this.trees);
     }
     this.timeline?.show(proposed);
     this.card = card;
+    this.drawn = { trees: this.trees, edition: card?.edition };
     this.label.hidden = !card;
     this.ending = el("div", { class: "column" });
     const editor = card && proposed.correction != null && this.form.editor;
-    fill(this.columns, card ? recordColumns(card, proposed.spans ?? [], editor, this.timeline) : this.ending, guidelinesOpen && guidelinesColumn(setup.guidelines));
+    fill(this.columns, card ? recordPanes(card, proposed.spans ?? [], editor, this.timeline, this.trees) : this.ending, guidelinesOpen && guidelinesColumn(setup.guidelines));
     if (card) {
       Object.assign(this.root.dataset, { recordId: card.id ?? card.key, recordKey: card.key });
-      const answer = card.answer && (card.answer.kind === "deferral" ? "Deferred" : `Your verdict: ${labelName(setup.categories, card.answer.verdict)}`);
+      const answer = card.answer && (card.answer.kind === "deferral" ? words("card.deferred") : words("card.your_verdict", { label: labelName(setup.categories, card.answer.verdict) }));
       const facts = [card.version, ...card.facts].map((fact) => el("span", { class: "chip", title: fact }, fact));
-      fill(this.facts, el("strong", { title: card.id }, card.id ?? "No id"), answer && el("span", { class: "chip answer" }, answer), facts);
+      fill(this.facts, el("strong", { title: card.id }, card.id ?? words("card.no_id")), answer && el("span", { class: "chip answer" }, answer), facts);
     } else {
       delete this.root.dataset.recordId;
       delete this.root.dataset.recordKey;
@@ -114,15 +133,17 @@ export class View {
     if (scrolled) this.columns.querySelectorAll(".scroll").forEach((box, index) => (box.scrollTop = scrolled[index] ?? 0));
     else revealEvidence(this.columns);
     if (!scrolled) this.timeline?.reveal();
+    if (correcting) this.form.edit("correction");
   }
 
   drawLabel() {
-    const { deck, setup, proposed, guidelinesOpen } = this.review;
+    const { deck, setup, proposed, guidelinesOpen, rendering } = this.review;
     const card = deck.current;
     for (const [action, button] of this.buttons) {
       button.disabled = (!card && !action.always) || (action.key === "Enter" && !proposed.category);
       if (action.flag) button.setAttribute("aria-pressed", Boolean(card) && flagIsSet(card, proposed, action.flag));
       if (action.key === "g") button.setAttribute("aria-pressed", guidelinesOpen);
+      if (action.key === "v") button.setAttribute("aria-pressed", rendering);
       if (action.category) button.classList.toggle("proposed", action.category === proposed?.category);
     }
     if (!card) return;
@@ -145,16 +166,17 @@ export class View {
     this.timeline?.goTo(this.timeline.reply_turn);
     const text = this.generation;
     text.contentEditable = "true";
-    Object.assign(text, { spellcheck: false, role: "textbox", ariaLabel: "Output: select the text to mark" });
+    Object.assign(text, { spellcheck: false, role: "textbox", ariaLabel: words("card.select_to_mark") });
     text.onbeforeinput = (event) => event.preventDefault();
+    text.addEventListener("compositionstart", () => this.focus()); // An input method's text cannot be refused.
     text.onblur = () => {
-      if (this.message.textContent === SELECTING) this.say("");
+      if (this.said === "card.say.selecting") this.say();
       queueMicrotask(() => text.isConnected && this.drawRecord());
     };
     text.onkeydown = (event) => {
-      if (event.key === "Escape" && !isComposing(event)) this.focus();
+      if (pressedKey(event) === "Escape") this.focus();
     };
-    this.say(SELECTING);
+    this.say("card.say.selecting");
     text.focus();
   }
 }

@@ -3,6 +3,7 @@
 import streamlit as st
 
 from llm_triage.core.filters import Filter
+from llm_triage.core.message import words
 from llm_triage.core.review import Status
 from llm_triage.dashboard import session
 from llm_triage.dashboard.card.component import review_card
@@ -22,7 +23,7 @@ def render() -> None:
     project = session.current_project()
     st.html(_STYLE)
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        st.title("Review", anchor=False, width="content")
+        st.title(words("card.page.title"), anchor=False, width="content")
         project.require(Role.REVIEWER, "review")
         stream = _choose(project)
     _card(project.revision()[0], stream)
@@ -32,11 +33,12 @@ def _choose(project: Project) -> Stream:
     name = st.query_params.get("queue")
     names = [queue.name for queue in queues.listing(project)]
     if names or name:
+        no_queue = words("card.field.none")
         st.session_state["queue"] = name if name in names else ""
         st.selectbox(
-            "Queue",
+            words("card.page.queue"),
             ["", *names],
-            format_func=lambda each: each or "None",
+            format_func=lambda each: each or no_queue,
             key="queue",
             on_change=_open_queue,
             width=240,
@@ -45,7 +47,7 @@ def _choose(project: Project) -> Stream:
         return Stream(filter_bar(_FILTERS))
     queue = queues.named(project, name)
     deferred = st.session_state["deferred"] = Status.DEFERRED in from_address().status
-    st.toggle("Only those I deferred", key="deferred", on_change=_open_queue)
+    st.toggle(words("card.page.only_deferred"), key="deferred", on_change=_open_queue)
     line(describe(queue), quiet=True)
     return Stream(Filter(status=(Status.DEFERRED,) if deferred else ()), queue)
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import streamlit as st
 
-from llm_triage.core.message import Message
+from llm_triage.core.message import words
 from llm_triage.core.prelabel import Span
 from llm_triage.core.review import Verdict
 from llm_triage.dashboard import session
@@ -25,10 +25,12 @@ def show(title: str, timeline: Timeline, verdict: Verdict | None) -> None:
         spans = (marked if index == timeline.reply_turn else ()) or [each.span for each in leading if each.span]
         styles = {"given": turn.role != "assistant", "found": leading, "wrong": index == failed}
         style = " ".join(name for name, applies in {**styles, "opening": index == opening}.items() if applies)
-        chips = _chip("Error") * turn.is_error + _chip("First wrong turn") * (index == failed)
+        chips = _chip(words("card.tool_error")) * turn.is_error + _chip(words("card.first_wrong_turn")) * (
+            index == failed
+        )
         heading = f'<div class="triage-label">{html(turn.title)}{chips}</div>'
-        rows.append(f'<div class="triage-turn {style}">{heading}{"".join(_parts(turn, spans, urls))}</div>')
-    marked_turn = "" if failed is None else f" · {html(Message('timeline.failed_turn', turn=failed))}"
+        rows.append(f'<div class="triage-turn {style}">{heading}{"".join(_parts(index, turn, spans, urls))}</div>')
+    marked_turn = "" if failed is None else f" · {html(words('timeline.failed_turn', turn=failed))}"
     _box(html(title) + marked_turn, rows)
 
 
@@ -36,10 +38,11 @@ def expected_calls(timeline: Timeline) -> None:
     if timeline.expected is None:
         return
     rows = [
-        _call(call, call.name if call.turn is None else f"{call.name} · turn {call.turn}") for call in timeline.expected
+        _call(call, call.name if call.turn is None else words("card.call_in_turn", name=call.name, turn=call.turn))
+        for call in timeline.expected
     ]
-    rows = rows or [html(Message("timeline.none_expected"))]
-    _box("Expected calls", [f'<div class="triage-turn">{row}</div>' for row in rows])
+    rows = rows or [html(words("timeline.none_expected"))]
+    _box(html(words("card.pane.expected_calls")), [f'<div class="triage-turn">{row}</div>' for row in rows])
 
 
 def _box(label: str, rows: Sequence[str]) -> None:
@@ -47,29 +50,29 @@ def _box(label: str, rows: Sequence[str]) -> None:
     st.html(f'<div class="triage-label">{label}</div><div {region}>{"".join(rows)}</div>')
 
 
-def _parts(turn: ShownTurn, spans: Sequence[Span], urls: Mapping[str, str]) -> Iterator[str]:
+def _parts(index: int, turn: ShownTurn, spans: Sequence[Span], urls: Mapping[str, str]) -> Iterator[str]:
     for finding in turn.findings:
         yield f'<div class="triage-finding">{html(finding.reason)}</div>'
     if turn.thinking:
-        yield _fold("Thinking", turn.thinking, f'<div dir="auto">{highlighted(turn.thinking)}</div>')
+        yield _fold(words("card.thinking"), turn.thinking, f'<div dir="auto">{highlighted(turn.thinking)}</div>')
     if turn.text or not (turn.calls or turn.images):
         body = f'<div dir="auto" class="{"triage-code" * turn.is_json}">{highlighted(turn.text, spans)}</div>'
-        yield _fold("Text", turn.text, body) if turn.folded else body
+        yield _fold(words("card.text"), turn.text, body) if turn.folded else body
     for image in turn.images:
         if url := urls.get(image.digest or ""):
-            yield f'<img src="{html(url)}" alt="Image in turn {html(turn.title)}">'
+            yield f'<img src="{html(url)}" alt="{html(words("card.image_in_turn", turn=index))}">'
         else:
             yield f"<div>{html(image_note(image))}</div>"
     for call in turn.calls:
-        yield _call(call, f"Calls {call.name}")
+        yield _call(call, words("card.calls_tool", name=call.name))
 
 
 def _call(call: ShownCall, title: str) -> str:
     status = _chip(call.status_text, call.status) if call.status and call.status_text else ""
     differences = "".join(f'<div class="triage-finding triage-code">{html(each)}</div>' for each in call.differences)
-    arguments = "Any arguments" if call.arguments is None else call.arguments
+    arguments = words("card.any_arguments") if call.arguments is None else call.arguments
     body = f'<div class="triage-code">{highlighted(arguments)}</div>'
-    shown = _fold("Arguments", arguments, body) if call.folded else body
+    shown = _fold(words("card.arguments"), arguments, body) if call.folded else body
     return f"<div><strong>{html(title)}</strong>{status}</div>{differences}{shown}"
 
 
@@ -79,4 +82,4 @@ def _chip(text: str, style: str = "") -> str:
 
 def _fold(title: str, whole: str, body: str) -> str:
     preview = " ".join(whole[: _PREVIEW * 2].split())[:_PREVIEW]
-    return f"<details><summary><strong>{title}</strong> <span>{html(preview)}</span></summary>{body}</details>"
+    return f"<details><summary><strong>{html(title)}</strong> <span>{html(preview)}</span></summary>{body}</details>"

@@ -1,6 +1,6 @@
 """The records that may be reserved for one reviewer: those of a queue, or those of a filter."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from sqlalchemy import ColumnElement, FromClause, Select, func, literal, select, true
@@ -8,6 +8,7 @@ from sqlalchemy import ColumnElement, FromClause, Select, func, literal, select,
 from llm_triage.core.filters import Filter
 from llm_triage.core.queue import Queue
 from llm_triage.core.review import Status
+from llm_triage.core.taxonomy import FAILURES
 from llm_triage.db.database import Connection
 from llm_triage.db.filtering import TOUCHED, UNREVIEWED, Condition, matching, visible
 from llm_triage.db.review import queues
@@ -27,9 +28,13 @@ class Pool:
     open: Condition  # The reviewer still has it to do.
     most_holders: ColumnElement[int]  # How many people may reserve it at once.
     closed: Condition | None  # The opposite of `open`, in a form that is quick to count. None if answers close nothing.
+    stages: tuple[Condition, ...] = (true(),)  # Each member meets one. All of a stage come before the next.
 
     def select(self, *columns: Any) -> Select[Any]:
         return select(*columns).select_from(self.source).where(self.members)
+
+    def in_stages(self) -> list["Pool"]:
+        return [replace(self, members=self.members & stage) for stage in self.stages]
 
     def count(self, connection: Connection, condition: Condition) -> int:
         return int(connection.execute(self.select(func.count()).where(condition)).scalar_one())
@@ -49,6 +54,20 @@ def of_queue(connection: Connection, queue: Queue, reviewer: str, *, deferred: b
 def of_filter(connection: Connection, chosen: Filter, hidden: Condition) -> Pool:
     """The unreviewed records, unless the filter names statuses or keys. Anyone may reserve one asked for by key."""
     members = matching(connection, chosen) & ~hidden
-    if chosen.key or set(chosen.status) - {Status.UNREVIEWED}:
+    if not is_of_unreviewed(chosen):
         return Pool(labels, labels.c.record, members, true(), literal(_ANYONE if chosen.key else 1), None)
     return Pool(labels, labels.c.record, members, UNREVIEWED, literal(1), TOUCHED)
+
+
+def is_of_unreviewed(chosen: Filter) -> bool:
+    return not chosen.key and set(chosen.status) <= {Status.UNREVIEWED}
+
+
+def failures_first(pool: Pool, strong: float, withheld: Condition) -> Pool:
+    """Pre-labelled failures with a confidence under `strong`, the other failures, then the rest.
+
+    Each stage is read in the order of an index, so nothing is sorted. A withheld record is among the rest, or its
+    place would tell its pre-label.
+    """
+    failing, unsure = labels.c.pre_category.in_(FAILURES) & ~withheld, labels.c.confidence < strong
+    return replace(pool, stages=(failing & unsure, failing & ~unsure, ~failing))

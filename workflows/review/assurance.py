@@ -11,6 +11,7 @@ from llm_triage.workflows.labelling.lineup import JUDGES, score_rule_in_use
 from llm_triage.workflows.project import Project
 
 ENOUGH_REVIEWS = 20
+STRONG = 0.85  # The confidence from which evidence is called strong.
 _LATEST_REVIEWED = 2000  # Bounds the work for each deal of cards.
 
 
@@ -22,7 +23,7 @@ class Assurance(NamedTuple):
 
 def strength(confidence: float) -> Message:
     """A confidence is a fixed weight that ranks findings, and no probability. So people are shown a word."""
-    word = "strong" if confidence >= 0.85 else "moderate" if confidence >= 0.65 else "weak"
+    word = "strong" if confidence >= STRONG else "moderate" if confidence >= 0.65 else "weak"
     return Message(f"assurance.{word}")
 
 

@@ -10,7 +10,7 @@ from llm_triage.core.glossary import remedy_for_record
 from llm_triage.core.message import Message
 from llm_triage.core.metadata import grader_reason
 from llm_triage.core.prelabel import Span
-from llm_triage.core.record import UNNAMED_VERSION, Record, ToolCall, Turn
+from llm_triage.core.record import UNNAMED_VERSION, Record, ToolCall
 from llm_triage.core.review import ReviewKind, Verdict, resolve, standing
 from llm_triage.core.stored import StoredRecord
 from llm_triage.core.taxonomy import Category, Check, checks_content
@@ -59,18 +59,26 @@ class Beside(msgspec.Struct, frozen=True):
     tool_calls: tuple[ToolCall, ...]
 
 
+class OfferedTool(msgspec.Struct, frozen=True):
+    name: str
+    description: str | None
+    parameters: str | None
+
+
 class Card(msgspec.Struct, frozen=True, kw_only=True):
     key: str
     id: str | None
     version: str
     facts: list[str]
-    history: tuple[Turn, ...]
+    history: list[tuple[Message, str]]  # (role, text) of the instructions before the prompt.
     prompt: str | None
     context: str | None
     generation: str
     tool_calls: tuple[ToolCall, ...]
     error: str | None
-    expected: list[tuple[str, str]]  # (heading, text)
+    reference: str | None
+    expected: list[tuple[Message, str]]  # (heading, text)
+    tools: list[OfferedTool]
     timeline: Timeline | None  # It takes the place of `history` and `prompt`.
     beside: Beside | None = None
     # The rest would give a blind reviewer the answer.
@@ -124,13 +132,17 @@ def _card(key: str, record: Record, timeline: Timeline | None) -> Card:
         id=record.id,
         version=record.model_version or UNNAMED_VERSION,
         facts=list(_facts(record)),
-        history=() if timeline else record.history,
+        history=[] if timeline else [(_role(turn.role), turn.content) for turn in record.history],
         prompt=None if timeline else record.prompt,
         context=record.context,
         generation=record.generation,
         tool_calls=record.tool_calls,
         error=record.error,
+        reference=record.reference,
         expected=list(_expectations(record)),
+        tools=[
+            OfferedTool(each.name, each.description, _as_text(each.parameters or "") or None) for each in record.tools
+        ],
         timeline=timeline,
     )
 
@@ -167,15 +179,18 @@ def _facts(record: Record) -> Iterator[str]:
         yield Message("card.prompt_type", prompt_type=record.prompt_type)
 
 
-def _expectations(record: Record) -> Iterator[tuple[str, str]]:
-    if record.reference is not None:
-        yield "Reference", record.reference
+def _role(role: str) -> Message:
+    return Message("card.role.developer" if role == "developer" else "card.role.system")
+
+
+def _expectations(record: Record) -> Iterator[tuple[Message, str]]:
+    if criteria := record.metadata.get("criteria"):
+        listed = criteria if isinstance(criteria, list) else [criteria]
+        yield Message("card.pane.criteria"), "\n".join("• " * (len(listed) > 1) + _as_text(each) for each in listed)
     if record.expected_schema is not None:
-        yield "Expected schema", _as_text(record.expected_schema)
+        yield Message("card.pane.expected_schema"), _as_text(record.expected_schema)
     elif record.expected_format:
-        yield "Expected format", record.expected_format
-    if record.tools:
-        yield "Tools", "\n".join(f"{tool.name} {_as_text(tool.parameters or '')}" for tool in record.tools)
+        yield Message("card.pane.expected_format"), record.expected_format
 
 
 def _as_text(value: object) -> str:

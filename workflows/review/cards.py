@@ -13,12 +13,14 @@ from llm_triage.core.stored import StoredRecord
 from llm_triage.core.turns import Image
 from llm_triage.db.database import Connection
 from llm_triage.db.project import records
-from llm_triage.db.review import counterparts
+from llm_triage.db.review import counterparts, queues
 from llm_triage.workflows.project import Project, blinding, images
 from llm_triage.workflows.review import assurance, dealing, reviewing
 from llm_triage.workflows.review.card_content import Beside, Card, Reusable, labelled, unlabelled
 from llm_triage.workflows.review.dealing import Count, Stream
+from llm_triage.workflows.review.rendering import Tree, rendered
 from llm_triage.workflows.review.reviewing import Submission
+from llm_triage.workflows.review.timeline import needs_timeline
 
 
 class CardRequest(msgspec.Struct, frozen=True, kw_only=True):
@@ -31,6 +33,8 @@ class CardRequest(msgspec.Struct, frozen=True, kw_only=True):
     after: int = 0
     count: bool = False
     images: Annotated[list[str], msgspec.Meta(max_length=20)] = []  # Digests. A card holds no image's bytes.
+    again: Annotated[list[str], msgspec.Meta(max_length=20)] = []  # Keys of cards whose words are out of date.
+    render: Annotated[list[str], msgspec.Meta(max_length=20)] = []  # Keys of cards to be shown rendered.
 
 
 class Receipt(msgspec.Struct, frozen=True):
@@ -58,6 +62,8 @@ class CardResponse(msgspec.Struct):
     hand: Hand | None = None
     count: Count | None = None
     images: dict[str, str | None] = {}  # A `data:` URL for each digest that was asked for, if there is one.
+    again: list[Card] = []
+    rendered: dict[str, dict[str, Tree]] = {}  # By key, then by the text's name.
     problem: str | None = None  # Entries without a receipt stay in the outbox, and are sent again.
     not_allowed: bool = False  # The problem is the person's role, so waiting will not end it.
 
@@ -73,6 +79,13 @@ def answer(project: Project, stream: Stream, request: CardRequest) -> CardRespon
         if request.images:
             found = images.data_urls(project, [Image(digest=digest) for digest in request.images])
             reply.images = {digest: found.get(digest) for digest in request.images}
+        if request.again or request.render:
+            with project.database.read() as connection:
+                rows = queues.rows_of(connection, request.again)
+                to_render = records.by_keys(connection, request.render)
+                beside = _beside(connection, stream, [each.row for each in to_render])
+            reply.again = _cards(project, stream, list(rows.values()))
+            reply.rendered = {each.key: _rendered(each.record, beside.get(each.row)) for each in to_render}
         if request.count:
             reserved = len(request.held) - len(deal.withdrawn) + len(deal.rows)
             reply.count = dealing.count(project, stream, reserved, deal.after)
@@ -103,7 +116,7 @@ def _cards(project: Project, stream: Stream, rows: Sequence[int]) -> list[Card]:
     queue = stream.queue
     with project.database.read() as connection:
         stored = records.by_rows(connection, rows)
-        beside = _beside(connection, rows, queue.beside_version) if queue and queue.beside_version else {}
+        beside = _beside(connection, stream, rows)
         blind = set(rows) if queue and queue.blind else blinding.withheld_rows(project, connection, rows)
         sighted = [each for each in stored if each.row not in blind]
         reusable = {} if queue and queue.afresh else _reusable(project, connection, sighted)
@@ -118,7 +131,19 @@ def _cards(project: Project, stream: Stream, rows: Sequence[int]) -> list[Card]:
     return cards
 
 
-def _beside(connection: Connection, rows: Sequence[int], version: str) -> dict[int, Beside]:
+def _rendered(record: Record, beside: Beside | None) -> dict[str, Tree]:
+    """A turn's text is named by its number. A tool's result is data, so it stays as it is."""
+    texts = {"context": record.context, "reference": record.reference, "beside": beside.generation if beside else None}
+    if needs_timeline(record):
+        texts |= {str(index): turn.content for index, turn in enumerate(record.turns) if turn.role != "tool"}
+    else:
+        texts |= {"prompt": record.prompt, "generation": record.generation}
+    return {name: tree for name, text in texts.items() if text and (tree := rendered(text))}
+
+
+def _beside(connection: Connection, stream: Stream, rows: Sequence[int]) -> dict[int, Beside]:
+    if not (rows and stream.queue and (version := stream.queue.beside_version)):
+        return {}
     pairs = counterparts.under_version(connection, rows, version)
     others = {each.row: each.record for each in records.by_rows(connection, list(pairs.values()))}
     return {row: Beside(version, others[other].generation, others[other].tool_calls) for row, other in pairs.items()}
@@ -142,6 +167,6 @@ def _reusable(project: Project, connection: Connection, stored: Sequence[StoredR
 
 def _judged_by(record: Record) -> tuple[object, ...]:
     """The fields that a verdict depends on, besides the input and the generation."""
-    expected = (record.expected_schema, record.expected_format, record.reference)
+    expected = (record.expected_schema, record.expected_format, record.reference, record.metadata.get("criteria"))
     conversation = (record.later_turns, record.prompt_position(), [record.metadata.get(name) for name in COLUMNS])
     return (*expected, record.tools, record.tool_calls, record.error, record.safe, *conversation)

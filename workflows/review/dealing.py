@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import timedelta
-from itertools import accumulate
+from itertools import accumulate, product
 from typing import NamedTuple
 
 import msgspec
@@ -10,15 +10,18 @@ import msgspec
 from llm_triage.core.filters import EVERYTHING, Filter
 from llm_triage.core.queue import Queue
 from llm_triage.core.review import Status
+from llm_triage.core.taxonomy import FAILURES
 from llm_triage.db.database import Connection
 from llm_triage.db.review import pools, queues, reservations
 from llm_triage.db.review.pools import Pool
 from llm_triage.db.review.reservations import PoolItem
 from llm_triage.db.tables.base import now
 from llm_triage.workflows.project import Project, Role, blinding, records
+from llm_triage.workflows.review.assurance import STRONG
 
 LEASE = timedelta(minutes=2)  # An open card renews it every few seconds.
 LARGEST_DEAL = 500_000  # Characters. Long episodes come a few at a time, or reading them would hold up the keys.
+_STAGE = 2**48  # A position counts on from one stage of a pool to the next. JavaScript is exact up to 2**53.
 _NEVER_PASSED_ON = 3  # A reviewer's next few records, which may be answered while the request is on its way.
 
 
@@ -27,6 +30,11 @@ class Stream(msgspec.Struct, frozen=True):
 
     chosen: Filter = EVERYTHING
     queue: Queue | None = None
+
+    @property
+    def failures_first(self) -> bool:
+        """A queue has an order of its own, and records that are looked at again come in import order."""
+        return self.queue is None and pools.is_of_unreviewed(self.chosen)
 
 
 class Deal(NamedTuple):
@@ -113,6 +121,9 @@ def _upcoming(
     project: Project, connection: Connection, stream: Stream, own: Sequence[int], want: int, after: int
 ) -> list[PoolItem]:
     pool, reviewer = _pool(project, connection, stream), project.actor.name
+    if stream.failures_first:
+        withheld = blinding.given_away(project, connection, Filter(category=tuple(FAILURES)))
+        pool = pools.failures_first(pool, STRONG, withheld)
     if pool.closed is None:
         starts = [after]  # Answered records stay in the pool: it is gone through once.
     elif stream.queue:
@@ -120,10 +131,11 @@ def _upcoming(
     else:
         starts = [after, 0] if after else [0]  # A rare filter may be a long search: go back only at the end.
     found: list[PoolItem] = []
-    for start in starts:
-        if len(found) < want:
-            besides = [*own, *(item.row for item in found)]
-            found += reservations.upcoming(
-                connection, pool, reviewer, after=start, besides=besides, limit=want - len(found)
+    for start, (number, stage) in product(starts, enumerate(pool.in_stages())):
+        if len(found) < want and number >= start // _STAGE:
+            offset, besides = number * _STAGE, [*own, *(item.row for item in found)]
+            items = reservations.upcoming(
+                connection, stage, reviewer, after=max(start - offset, 0), besides=besides, limit=want - len(found)
             )
+            found += [item._replace(position=item.position + offset) for item in items]
     return found
