@@ -6,18 +6,17 @@ import msgspec
 import streamlit as st
 
 from llm_triage.core.errors import StorageError
-from llm_triage.core.language import current_language
 from llm_triage.core.record import digest
 from llm_triage.dashboard.card.sources import SCRIPT, STYLE
-from llm_triage.dashboard.card.texts import catalogue
 from llm_triage.dashboard.card.vocabulary import vocabulary
 from llm_triage.dashboard.widgets.text import say
+from llm_triage.workflows.modes import managing
 from llm_triage.workflows.project import Project
-from llm_triage.workflows.review import cards, guidelines
+from llm_triage.workflows.review import card_marks, cards, guidelines
 from llm_triage.workflows.review.dealing import Stream
 
 _KEY = "review-card"
-_VOCABULARY = "review-card-vocabulary"
+_TEAM_TERMS = "review-card-terms"
 _mount = st.components.v2.component("review_card", js=SCRIPT, css=STYLE, isolate_styles=False)
 
 
@@ -30,19 +29,21 @@ def review_card(project: Project, project_id: str, stream: Stream) -> None:
     if sent and sent.get("stream") == identity:
         reply = cards.answer(project, stream, msgspec.convert(sent, cards.CardRequest))
     try:
-        st.session_state[_VOCABULARY] = vocabulary(guidelines.own_subtypes(project), guidelines.texts(project))
+        st.session_state[_TEAM_TERMS] = (
+            managing.listing(project),
+            card_marks.former_names(project),
+            guidelines.texts(project),
+        )
     except StorageError:
         # The card must stay up through an outage, and the reply tells of it.
-        st.session_state.setdefault(_VOCABULARY, vocabulary({}, {}))
+        st.session_state.setdefault(_TEAM_TERMS, ([], {}, {}))
     setup = {
         "project": project_id,
         "reviewer": project.actor.name,
         "stream": identity,
         "queue_id": stream.queue and stream.queue.id,
         "failures_first": stream.failures_first,
-        "catalogue": catalogue(current_language()),
-        "edition": current_language(),
-        **st.session_state[_VOCABULARY],
+        **vocabulary(*st.session_state[_TEAM_TERMS]),
     }
     _mount(key=_KEY, data=for_browser({"setup": setup, "reply": reply}), on_sync_change=lambda: None)
 

@@ -1,3 +1,4 @@
+import { modeNamed } from "./marks.js";
 import { textToCorrect } from "./turns.js";
 
 // A draft holds only what the reviewer changed on a card. These functions say what would be saved.
@@ -5,9 +6,19 @@ import { textToCorrect } from "./turns.js";
 const INTRINSIC = "intrinsic_hallucination";
 const EXTRINSIC = "extrinsic_hallucination";
 
-export function proposal(card, draft) {
+export function proposal(card, draft, setup) {
   const own = card.answer?.kind === "verdict" ? card.answer.verdict : card.own;
-  return { ...own, ...labelOf(own ?? card.settled ?? card.pre_label ?? {}), ...draft };
+  const proposed = { ...own, ...labelOf(own ?? card.settled ?? card.pre_label ?? {}), ...draft };
+  return { ...proposed, ...currentMode(card, proposed, setup) };
+}
+
+// A subtype that was chosen earlier may be a mode that has since been renamed, merged, moved or deleted.
+function currentMode(card, { category, subtype }, setup) {
+  if (!subtype || Object.hasOwn(setup.categories[category].subtypes, subtype)) return {};
+  const mode = modeNamed(setup, subtype);
+  if (mode) return { category: mode.category, subtype: mode.name };
+  const isStored = [card.own, card.settled, card.pre_label].some((label) => label?.subtype === subtype); // Such as a plug-in's.
+  return isStored ? {} : { subtype: null };
 }
 
 // These three belong together, so they are always taken from one source.

@@ -23,6 +23,7 @@ export const KEYS = [
   { key: "n", label: "card.key.note", row: "tools", help: "card.help.note", run: (r) => r.view.form.edit("note") },
   { key: "m", label: "card.key.mark", row: "tools", help: "card.help.mark", run: (r) => r.mark() },
   { key: "e", label: "card.key.correct", row: "tools", help: "card.help.correct", run: (r) => r.correct() },
+  { key: "l", label: "card.key.modes", row: "tools", help: "card.help.modes", run: (r) => r.view.picker.open() },
   { key: "q", label: "card.key.defer", row: "tools", help: "card.help.defer", run: (r) => r.defer() },
   { key: "s", label: "card.key.skip", row: "moves", help: "card.help.skip", run: (r) => r.skip() },
   { key: "z", label: "card.key.undo", row: "moves", always: true, help: "card.help.undo", run: (r) => r.undo() },

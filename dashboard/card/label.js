@@ -19,12 +19,13 @@ export function isDecided(card) {
   return card.answers.some(({ kind }) => kind === "decision");
 }
 
-export function labelSummary(card, proposed, categories, onReuse) {
+export function labelSummary(card, proposed, categories, marks, onReuse) {
   const pre = card.pre_label;
   if (!proposed.category) {
     return [
       el("p", { class: "headline" }, el("strong", {}, words("card.blind"))),
       el("p", { class: "quiet" }, words("card.blind_explained")),
+      marks,
     ];
   }
   const category = categories[proposed.category];
@@ -42,6 +43,7 @@ export function labelSummary(card, proposed, categories, onReuse) {
       pre && !unchanged && el("span", { class: "quiet" }, words("card.pre_label_was", { label: labelName(categories, pre) })),
       pre && el("span", { class: "chip" }, pre.checked),
     ),
+    marks,
     isDecided(card) && line("card.line.decided", words("card.decided_explained")),
     card.reusable &&
       el(

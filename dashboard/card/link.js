@@ -103,12 +103,13 @@ export class Link {
         this.dealtAt = performance.now();
       }
     }
+    const refused = reply.refused.map((receipt) => ({ ...this.outbox.remove(receipt), ...receipt }));
     this.pictures.add(reply.images);
     if (!reply.problem) this.extras.add(asked, reply, edition);
     if (reply.count) {
       this.count = { ...reply.count, answered };
       this.countedAt = performance.now();
     }
-    return reply.refused.map((receipt) => ({ ...this.outbox.remove(receipt), ...receipt }));
+    return refused;
   }
 }

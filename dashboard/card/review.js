@@ -62,14 +62,15 @@ export class Review {
   update({ setup, reply }, trigger) {
     this.link.trigger = trigger;
     if (JSON.stringify(setup) !== JSON.stringify(this.setup)) {
+      if (setup.catalogue.locale !== this.setup.catalogue.locale) this.view.say();
       this.setup = setup;
       useCatalogue(setup.catalogue);
-      this.view.say();
       this.view.drawSetup();
       this.view.drawLabel();
     }
     for (const refused of this.link.receive(reply, setup.edition)) {
-      const card = refused.client === this.outbox.client ? this.deck.retract(refused.sequence) : undefined;
+      if (refused.client === this.outbox.client) this.deck.retract(refused.sequence);
+      const card = this.deck.cards.find(({ key }) => key === refused.key);
       if (refused.verdict) this.drafts.set(refused.key, refused.verdict);
       this.refusals.push({ id: card?.id, reason: refused.reason });
       this.view.say();
@@ -77,6 +78,7 @@ export class Review {
     if (this.deck.current !== this.view.card) this.show();
     else if (this.view.outdated) this.view.drawRecord();
     else this.view.drawStatus();
+    if (reply?.again.length) this.view.drawLabel();
     this.view.fit();
     this.link.tick();
   }
@@ -93,7 +95,7 @@ export class Review {
   }
 
   get proposed() {
-    return this.deck.current ? proposal(this.deck.current, this.draft) : {};
+    return this.deck.current ? proposal(this.deck.current, this.draft, this.setup) : {};
   }
 
   get seconds() {
@@ -215,6 +217,17 @@ export class Review {
     this.view.say("card.say.spans", { count: spans.length });
     getSelection().removeAllRanges();
     this.view.drawRecord();
+  }
+
+  markMode({ name, category, isNew }, present) {
+    if (this.link.notAllowed) return this.view.say("card.say.not_saved");
+    const card = this.deck.current;
+    this.outbox.add({ kind: "mark", key: card.key, mode: name, present, create_under: isNew ? category : null });
+    card.stale = true;
+    this.view.drawLabel();
+    this.view.drawStatus();
+    this.link.touch();
+    this.link.tick();
   }
 
   markTurn() {

@@ -4,8 +4,10 @@ import { Form } from "./form.js";
 import { pressedKey } from "./keyboard.js";
 import { KEYS } from "./keys.js";
 import { labelName, labelSummary, swatch } from "./label.js";
+import { markChips, marksOn } from "./marks.js";
 import { isPageField } from "./page.js";
 import { guidelinesColumn, recordPanes, revealEvidence } from "./panes.js";
+import { Picker } from "./picker.js";
 import { ending, progress, savedState, warnings } from "./status.js";
 import { Timeline } from "./timeline.js";
 import { words } from "./words.js";
@@ -19,13 +21,14 @@ export class View {
     this.review = review;
     this.drawn = {};
     this.form = new Form(review, () => this.focus());
+    this.picker = new Picker(review, () => this.focus());
     this.facts = el("div", { class: "facts" });
     this.progress = el("div", { class: "progress" });
     this.saved = el("span", { class: "saved" });
     this.warnings = el("div", { class: "warnings", role: "alert" });
     this.columns = el("div", { class: "columns" });
     this.summary = el("div", { class: "summary", tabindex: 0, role: "group" });
-    this.label = el("div", { class: "label" }, this.summary, this.form.node);
+    this.label = el("div", { class: "label" }, this.summary, this.form.node, this.picker.node);
     this.message = el("span", { class: "message quiet", role: "status" });
     this.keys = el("div", { class: "keys" });
     this.help = el("dialog", { onclose: () => this.focus() });
@@ -107,6 +110,7 @@ export class View {
     const correcting = same && document.activeElement === this.form.fields.correction;
     const scrolled = same && !(anew && this.timeline) ? [...this.columns.querySelectorAll(".scroll")].map((box) => box.scrollTop) : null;
     if (this.columns.contains(document.activeElement)) this.focus();
+    if (!same) this.picker.close();
     if (anew) {
       this.timeline?.close();
       this.timeline = card?.timeline && new Timeline(card, this.review, same ? this.timeline.cursor : proposed.failed_turn, this.trees);
@@ -147,7 +151,7 @@ export class View {
       if (action.category) button.classList.toggle("proposed", action.category === proposed?.category);
     }
     if (!card) return;
-    fill(this.summary, labelSummary(card, proposed, setup.categories, () => this.review.reuse()));
+    fill(this.summary, labelSummary(card, proposed, setup.categories, markChips(marksOn(card, this.review), setup), () => this.review.reuse()));
     this.label.style.setProperty("--category", setup.categories[proposed.category]?.color ?? "var(--line)");
     this.form.show(proposed);
   }

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 from llm_triage.core.filters import Filter
 from llm_triage.core.review import ReviewKind, Verdict
 from llm_triage.core.taxonomy import Category
-from llm_triage.workflows.modes import managing
+from llm_triage.workflows.modes import managing, marking
 from llm_triage.workflows.project import catalogue, open_project
 from llm_triage.workflows.review import guidelines, queues, reviewing
 from support.browser import Server, new_page, settle
@@ -144,6 +144,10 @@ def test_markup_is_text_and_fetches_nothing(screen):
     screen.open([{**fields, "history": history, "tool_calls": [call]}])
     assert screen.card.locator(".text").all_text_contents().count(markup) == 7
     assert screen.card.locator("img, script, think, a").count() == 0
+    screen.press("v")
+    expect(screen.card.locator(".rendered strong")).to_have_count(4)
+    assert screen.card.locator(".rendered").all_text_contents().count(markup.replace("**", "")) == 4
+    assert screen.card.locator("img, script, think, a").count() == 0
     assert [url for url in requests if not url.removeprefix("blob:").startswith(screen.site.url)] == []
 
 
@@ -160,6 +164,80 @@ def test_typing_and_the_enter_of_an_ime_save_nothing(screen):
     assert screen.verdicts() == []
     screen.press("Enter")
     assert screen.saved()[0].label.verdict.note == "1x敬語"
+
+
+def test_keys_work_under_an_input_method_and_other_layouts(screen):
+    screen.open(numbered(6))
+    devtools = screen.page.context.new_cdp_session(screen.page)
+    for key, code, number in [
+        ("Process", "Digit2", 229),
+        ("５", "Digit5", 229),
+        ("é", "Digit2", 50),  # On AZERTY this is no digit.
+        ("d", "KeyH", 68),  # Dvorak.
+        ("ぬ", "Digit1", 49),
+        ("Process", "Enter", 229),
+        ("Process", "KeyL", 229),
+    ]:
+        event = {"type": "rawKeyDown", "key": key, "code": code, "windowsVirtualKeyCode": number}
+        devtools.send("Input.dispatchKeyEvent", event)
+    devtools.send("Input.imeSetComposition", {"text": "けいご", "selectionStart": 3, "selectionEnd": 3})
+    devtools.send("Input.dispatchKeyEvent", {"type": "rawKeyDown", "key": "Enter", "windowsVirtualKeyCode": 229})
+    expect(screen.card.get_by_role("textbox", name="Find a failure mode")).to_be_focused()
+    assert [category for _, category in screen.verdicts()] == [CATEGORY_OF_KEY[key] for key in "25d10"]
+
+
+def test_switching_language_keeps_the_place_and_the_draft(screen):
+    screen.open(numbered(3, "other"))
+    screen.press("s", "2", "n", "h", "i", "Escape")
+    for current, chosen, fact in ("English", "日本語", "採点器"), ("日本語", "English", "Your grader"):
+        screen.page.get_by_role("button", name=current).click()
+        screen.page.get_by_text(chosen, exact=True).last.click()
+        expect(screen.card.locator(".facts")).to_contain_text(fact)
+        screen.shows("v1-2")
+        if chosen == "日本語":
+            expect(screen.card.get_by_role("textbox", name="メモ")).to_have_value("hi")
+            expect(screen.card).to_contain_text("3 件中 1 件完了")
+        settle(screen.page)
+        screen.press("Escape")
+    screen.press("Enter", "z", "z")
+    screen.shows("v1-1")
+    assert screen.saved()[2].history[0].verdict.note == "hi"
+
+
+def test_formulas_are_rendered_code_is_monospaced_and_a_short_prompt_takes_no_column(screen):
+    text = "Use `len` for $x^2$:\n```python\nprint(1)\n```"
+    screen.open([output("no_error", number, generation=text) for number in range(2)])
+    assert screen.card.locator(".generation code").all_text_contents() == ["`len`", "```python\nprint(1)\n```"]
+    assert screen.card.locator(".pane.output").bounding_box()["width"] == screen.card.bounding_box()["width"]
+    screen.press("v", "Enter")
+    screen.shows("v1-1")
+    expect(screen.card.locator("math msup")).to_be_visible()
+    screen.press("m", "Shift+End", "m")
+    assert "".join(screen.card.locator("mark.marked").all_text_contents()) == "Use `len` for $x^2$:"
+
+
+def test_modes_are_marked_and_created_through_the_outbox_and_a_draft_follows_a_rename(screen):
+    tone = managing.add(screen.project, "Rude tone", "Insults the user.")
+    screen.open(numbered(2))
+    screen.card.get_by_role("combobox", name="Subtype").select_option(label="Rude tone")
+    screen.press("l", *"insult", "Shift+Enter")
+    (first, _) = screen.saved()
+    expect(screen.card.locator(".marks")).to_have_text("Absent: Rude tone")
+    screen.site.stop()
+    try:
+        screen.press("l", *"Made up", "Enter")
+        expect(screen.card.locator(".marks")).to_contain_text("Present: Made up")
+        screen.page.goto("about:blank")
+        managing.edit(screen.project, tone, name="Curt", category=Category.FORMATTING)
+    finally:
+        screen.site.start()
+    screen.open()
+    expect(screen.card.locator(".marks .chip")).to_have_text(["Absent: Curt", "Present: Made up"])
+    marked = marking.of_records(screen.project, [first.row])[first.row]
+    assert [(each.mode.name, each.present) for each in marked] == [("Curt", False), ("Made up", True)]
+    expect(screen.card.locator(".headline strong")).to_have_text("Formatting violation · Curt")
+    screen.press("Enter")
+    assert screen.saved()[0].label.verdict == Verdict(Category.FORMATTING, "Curt")
 
 
 def test_spans_count_code_points(screen):
@@ -254,7 +332,7 @@ def test_one_screen_holds_the_card_and_axe_finds_nothing(site, browser, scheme):
         expect(screen.card).to_contain_text("Read the context first.")
         for button in screen.card.locator(".keys button").all():
             expect(button).to_be_in_viewport(ratio=1)
-        for key in ("e", "Escape"), ("?",):
+        for key in ("e", "Escape"), ("l", "a"), ("Escape", "?"):
             screen.press(*key)
             found = Axe().run(page, ".triage-card")
             assert found.violations_count == 0, found.generate_report()

@@ -12,6 +12,7 @@ from babel.messages.pofile import read_po
 
 from llm_triage.core import errors
 from llm_triage.core.translations import source
+from llm_triage.dashboard.card.texts import TEXT_IDS
 
 ROOT = Path(__file__).parents[2]
 UNDER_THE_FRONT_ENDS = ("analytics", "classifier", "core", "db", "formats", "workflows")
@@ -79,6 +80,7 @@ def test_every_message_is_in_the_catalogue_and_is_given_its_values():
 
 def test_every_entry_is_used():
     literals = {text for tree in SOURCES.values() for text in texts(tree)}
+    literals |= set(TEXT_IDS)  # The review card's JavaScript names these.
     literals |= {f"count.{text}" for text in literals}
     literals |= {f"count.{style[1:]}" for id in TEMPLATES for _, style in placeholders(id) if style.startswith("#")}
     families = tuple(text[:-2] for text in literals if re.fullmatch(r"[a-z_.]+\.\{\}", text) and text != "count.{}")

@@ -15,6 +15,7 @@ from llm_triage.core.review import ReviewKind, Verdict, resolve, standing
 from llm_triage.core.stored import StoredRecord
 from llm_triage.core.taxonomy import Category, Check, checks_content
 from llm_triage.workflows.review.assurance import Assurance
+from llm_triage.workflows.review.card_marks import CardMark
 from llm_triage.workflows.review.timeline import Timeline, blind_timeline, labelled_timeline, needs_timeline, reply_span
 
 
@@ -81,6 +82,7 @@ class Card(msgspec.Struct, frozen=True, kw_only=True):
     tools: list[OfferedTool]
     timeline: Timeline | None  # It takes the place of `history` and `prompt`.
     beside: Beside | None = None
+    marks: list[CardMark] = []
     # The rest would give a blind reviewer the answer.
     pre_label: Proposal | None = None
     grader_reason: str | None = None

@@ -1,4 +1,4 @@
-"""Answers the review card: saves its verdicts, then sends its next records. It keeps nothing between requests."""
+"""Answers the review card: saves its outbox, then sends its next records. It keeps nothing between requests."""
 
 from collections.abc import Sequence
 from typing import Annotated, Any
@@ -15,8 +15,9 @@ from llm_triage.db.database import Connection
 from llm_triage.db.project import records
 from llm_triage.db.review import counterparts, queues
 from llm_triage.workflows.project import Project, blinding, images
-from llm_triage.workflows.review import assurance, dealing, reviewing
+from llm_triage.workflows.review import assurance, card_marks, dealing, reviewing
 from llm_triage.workflows.review.card_content import Beside, Card, Reusable, labelled, unlabelled
+from llm_triage.workflows.review.card_marks import MarkEntry
 from llm_triage.workflows.review.dealing import Count, Stream
 from llm_triage.workflows.review.rendering import Tree, rendered
 from llm_triage.workflows.review.reviewing import Submission
@@ -27,7 +28,7 @@ class CardRequest(msgspec.Struct, frozen=True, kw_only=True):
     client: str = ""
     number: int = 0
     tab: str
-    entries: list[dict[str, Any]] = []  # Each is read as a Submission, so that a bad one spoils no other.
+    entries: list[dict[str, Any]] = []  # Each is read by itself, so that a bad one spoils no other.
     held: list[str] = []
     want: Annotated[int, msgspec.Meta(ge=0, le=100)] = 0
     after: int = 0
@@ -98,11 +99,17 @@ def answer(project: Project, stream: Stream, request: CardRequest) -> CardRespon
 def _save(project: Project, entries: Sequence[dict[str, Any]]) -> list[Receipt]:
     reasons: dict[int, str] = {}
     readable: dict[int, Submission] = {}
+    marks: dict[int, MarkEntry] = {}
     for position, entry in enumerate(entries):
         try:
-            readable[position] = msgspec.convert(entry, Submission)
+            if entry.get("kind") == "mark":
+                marks[position] = msgspec.convert(entry, MarkEntry)
+            else:
+                readable[position] = msgspec.convert(entry, Submission)
         except msgspec.ValidationError as error:
             reasons[position] = Message("review.unreadable", cause=error)
+    if marks:
+        reasons.update(card_marks.save(project, marks))
     if readable:
         positions = list(readable)
         refused = reviewing.submit(project, list(readable.values()))
@@ -121,13 +128,14 @@ def _cards(project: Project, stream: Stream, rows: Sequence[int]) -> list[Card]:
         sighted = [each for each in stored if each.row not in blind]
         reusable = {} if queue and queue.afresh else _reusable(project, connection, sighted)
         assured = assurance.of_records(connection, sighted)
-    cards = []
+    marks, cards = card_marks.shown(project, rows, blind), []
     for each in stored:
         if each.row in blind:
             card = unlabelled(each.key, each.record)
         else:
             card = labelled(each, assured[each.row], project.actor.name)
-        cards.append(msgspec.structs.replace(card, beside=beside.get(each.row), reusable=reusable.get(each.row)))
+        card = msgspec.structs.replace(card, beside=beside.get(each.row), reusable=reusable.get(each.row))
+        cards.append(msgspec.structs.replace(card, marks=marks.get(each.row, [])))
     return cards
 
 

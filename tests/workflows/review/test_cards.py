@@ -7,8 +7,10 @@ import pytest
 
 from llm_triage.core.filters import Filter
 from llm_triage.core.message import Message
-from llm_triage.core.taxonomy import Cause, Check
+from llm_triage.core.taxonomy import Category, Cause, Check
 from llm_triage.dashboard.card.component import for_browser
+from llm_triage.db.tables.modes import marks
+from llm_triage.workflows.modes import managing, marking
 from llm_triage.workflows.project import Role, records
 from llm_triage.workflows.review import cards, dealing, queues
 from llm_triage.workflows.review.card_content import coverage
@@ -29,6 +31,65 @@ def test_two_people_on_a_filter_get_different_unreviewed_records(project):
     assert a.reply.count == Count(left=6, total=7)
     assert Reviewer(project, "reviewer-a").sync(3).ids == a.ids  # After a reload.
     assert Reviewer(project, "reviewer-c", queues.create(project, "q")).sync().hand == []
+
+
+def test_failures_come_first_and_the_least_certain_before_the_others(project):
+    kinds = ["no_error", "formatting_violation", "other", "undetermined", "formatting_violation", "other"]
+    add(project, [output(kind, number) for number, kind in enumerate(kinds)])
+    queue = queues.create_from_keys(project, "q", [each.key for each in stored(project)])
+    assert Reviewer(project, "reviewer-a", queue).sync().ids == [f"v1-{number}" for number in range(6)]
+    reviewer, dealt = Reviewer(project, "reviewer-a").sync(1), []
+    while reviewer.hand:
+        dealt += reviewer.ids
+        reviewer.answer().sync(1)
+    assert dealt == [f"v1-{number}" for number in (2, 5, 1, 4, 0, 3)]
+
+
+def test_the_place_of_a_withheld_record_tells_nothing_of_its_label(project):
+    add(project, [output(kind, number) for number, kind in enumerate(["no_error", "other", "other"])])
+    queues.create_from_keys(project, "q", [each.key for each in stored(project)[:2]], blind=True)
+    reviewer = Reviewer(project, "reviewer-a")
+    reviewer.project = project.acting_as("reviewer-a", Role.REVIEWER)
+    assert reviewer.sync().ids == ["v1-2", "v1-0", "v1-1"]
+
+
+def mark(reviewer, mode, present, **more):
+    return reviewer.add(kind="mark", key=reviewer.hand[0].key, mode=mode, present=present, **more)
+
+
+def test_marks_that_are_sent_again_are_saved_once(sqlite_project):
+    fill(sqlite_project, 1)
+    reviewer = Reviewer(sqlite_project, "reviewer-a").sync()
+    mark(reviewer, "Rude", True, create_under="reasoning_breakdown")
+    sent = mark(mark(reviewer, "rude", False), "Unknown", True).outbox
+    for _ in range(2):
+        reviewer.outbox = sent
+        assert [receipt.sequence for receipt in reviewer.sync().reply.refused] == [3]
+    (mode,) = managing.listing(sqlite_project)
+    with sqlite_project.database.read() as connection:
+        assert [each.present for each in connection.execute(marks.select())] == [False]
+    assert (mode.name, mode.category) == ("Rude", Category.REASONING)
+    mark(mark(reviewer, "Rude", True).sync(), "Rude", None).sync()
+    assert marking.standing_marks(sqlite_project, mode) == {}
+
+
+@pytest.mark.parametrize(("blind", "seen"), [(False, ["reviewer-a", "reviewer-b"]), (True, ["reviewer-b"])])
+def test_a_blind_card_has_only_ones_own_marks(sqlite_project, blind, seen):
+    fill(sqlite_project, 1)
+    queue = queues.create(sqlite_project, "q", blind=blind, reviewers=2)
+    for name in ("reviewer-a", "reviewer-b"):
+        reviewer = mark(Reviewer(sqlite_project, name, queue).sync(), "Rude", True, create_under="other").sync()
+    request = cards.CardRequest(tab="t", again=[reviewer.hand[0].key])
+    (card,) = cards.answer(reviewer.project, reviewer.stream, request).again
+    assert ([each.reviewer for each in card.marks], card.pre_label is None) == (seen, blind)
+
+
+def test_a_card_has_the_criteria_the_reference_and_the_tools_descriptions(sqlite_project):
+    tools = [{"name": "book", "description": "Books a flight."}]
+    add(sqlite_project, [output("other", reference="4", tools=tools, metadata={"criteria": ["Short", "Polite"]})])
+    [card] = Reviewer(sqlite_project, "reviewer-a").sync().sent["hand"]["cards"]
+    assert (card["reference"], *card["expected"][0]) == ("4", "Criteria", "• Short\n• Polite")
+    assert card["tools"][0]["description"] == "Books a flight."
 
 
 def test_a_closed_tab_strands_nothing(project, monkeypatch):
