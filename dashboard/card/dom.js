@@ -17,13 +17,9 @@ export function fill(node, ...children) {
   return node;
 }
 
-// The body is made when it is first unfolded.
 export function fold(title, whole, body) {
   const preview = el("span", { class: "preview" }, whole.slice(0, PREVIEW * 2).replace(/\s+/g, " ").slice(0, PREVIEW));
-  const summary = el("summary", { onclick: () => node.makeBody() }, el("span", { class: "fold-title" }, title), preview);
-  const node = el("details", {}, summary);
-  node.makeBody = () => summary.nextSibling ?? node.append(body());
-  return node;
+  return el("details", {}, el("summary", {}, el("span", { class: "fold-title" }, title), preview), body);
 }
 
 export function keyButton(key, label, onclick, attributes = {}) {

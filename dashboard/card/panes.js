@@ -74,7 +74,7 @@ function toolCall(call) {
 }
 
 function offeredTool({ name, description, parameters }) {
-  const schema = parameters && fold(words("card.parameters"), parameters, () => writtenText(parameters));
+  const schema = parameters && fold(words("card.parameters"), parameters, writtenText(parameters));
   return el("div", { class: "tool" }, el("code", {}, name), description && writtenText(description), schema);
 }
 

@@ -87,10 +87,7 @@ export class Timeline {
   toggleFolds() {
     const folds = [...this.nodes[this.cursor].querySelectorAll("details")];
     const open = folds.some((each) => !each.open);
-    for (const each of folds) {
-      each.makeBody();
-      each.open = open;
-    }
+    for (const each of folds) each.open = open;
     this.goTo(this.cursor);
   }
 
@@ -120,7 +117,7 @@ export class Timeline {
     const made = (start, stop) =>
       this.turns.slice(start, stop).map((turn, offset) => {
         const picture = (digest) => this.review.pictures.node(digest, words("card.image_in_turn", { turn: start + offset }));
-        return (this.nodes[start + offset] = turnNode(turn, () => this.textOf(start + offset), picture));
+        return (this.nodes[start + offset] = turnNode(turn, this.textOf(start + offset), picture));
       });
     const anchor = this.nodes[this.first];
     const before = anchor?.offsetTop;

@@ -12,8 +12,8 @@ export function turnNode(turn, body, picture) {
     { class: `step ${findings.some(({ leads }) => leads) ? "found" : ""}`, "data-role": turn.role },
     el("h3", {}, turn.title, turn.is_error && el("span", { class: "chip bad" }, words("card.tool_error"))),
     findings.map(({ reason }) => el("p", { class: "finding" }, reason)),
-    turn.thinking && fold(words("card.thinking"), turn.thinking, () => writtenText(turn.thinking, [], "quiet")),
-    turn.folded ? fold(words("card.lines", { count: turn.text.split("\n").length }), turn.text, body) : body(),
+    turn.thinking && fold(words("card.thinking"), turn.thinking, writtenText(turn.thinking, [], "quiet")),
+    turn.folded ? fold(words("card.lines", { count: turn.text.split("\n").length }), turn.text, body) : body,
     empty && el("p", { class: "quiet" }, words("card.empty")),
     images.map((image) => (image.digest ? picture(image.digest) : el("p", { class: "address" }, words("timeline.linked_image", image)))),
     calls.map((call) => callNode(call, words("card.calls_tool", call))),
@@ -36,13 +36,13 @@ export function textToCorrect(card, failedTurn) {
 }
 
 export function callNode(call, title, link) {
-  const body = () => (call.arguments == null ? el("p", { class: "quiet" }, words("card.any_arguments")) : writtenText(call.arguments));
+  const body = call.arguments == null ? el("p", { class: "quiet" }, words("card.any_arguments")) : writtenText(call.arguments);
   const status = call.status && el("span", { class: `chip ${{ matched: "good", rejected: "" }[call.status] ?? "bad"}` }, call.status_text);
   return el(
     "div",
     { class: "tool-call" },
     el("p", { class: "call-name" }, el("strong", {}, title), status, link),
     call.differences.map((difference) => el("p", { class: "difference" }, difference)),
-    call.folded ? fold(words("card.arguments"), call.arguments, body) : body(),
+    call.folded ? fold(words("card.arguments"), call.arguments, body) : body,
   );
 }

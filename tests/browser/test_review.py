@@ -145,8 +145,8 @@ def test_markup_is_text_and_fetches_nothing(screen):
     assert screen.card.locator(".text").all_text_contents().count(markup) == 7
     assert screen.card.locator("img, script, think, a").count() == 0
     screen.press("v")
-    expect(screen.card.locator(".rendered strong")).to_have_count(4)
-    assert screen.card.locator(".rendered").all_text_contents().count(markup.replace("**", "")) == 4
+    expect(screen.card.locator(".rendered strong")).to_have_count(5)
+    assert screen.card.locator(".rendered").all_text_contents().count(markup.replace("**", "")) == 5
     assert screen.card.locator("img, script, think, a").count() == 0
     assert [url for url in requests if not url.removeprefix("blob:").startswith(screen.site.url)] == []
 
