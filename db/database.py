@@ -13,6 +13,7 @@ from sqlalchemy.exc import ArgumentError, DBAPIError, IntegrityError
 
 from llm_triage.core.errors import InputError, StorageError
 from llm_triage.core.message import Message
+from llm_triage.db.text_search import search_form
 
 LOCK_WAIT_SECONDS = 30
 _EAGER_TRIES = 50
@@ -160,7 +161,7 @@ def _sqlite_engine(url: URL) -> Engine:
     def configure(connection: sqlite3.Connection, _: Any) -> None:
         connection.execute("PRAGMA foreign_keys = ON")
         connection.execute("PRAGMA cache_size = -16000")
-        connection.create_function("casefold", 1, lambda text: text and text.casefold(), deterministic=True)
+        connection.create_function("search_form", 1, lambda text: text and search_form(text), deterministic=True)
 
     return engine
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 from datetime import datetime, time
-from functools import cache
 from typing import Any
 
 from msgspec.structs import replace
@@ -25,6 +24,7 @@ from llm_triage.core.filters import NO_SUBTYPE, Filter, GraderFlag
 from llm_triage.core.record import digest
 from llm_triage.core.review import ANSWERED, SETTLED, ReviewKind, Status
 from llm_triage.core.taxonomy import OUTCOME_OF, Category
+from llm_triage.db import text_search
 from llm_triage.db.database import Connection
 from llm_triage.db.facets import needles
 from llm_triage.db.modes import marks, modes
@@ -194,7 +194,7 @@ def _in_notes(connection: Connection, text: str) -> Condition:
     else:  # PostgreSQL refuses JSON that holds a NUL.
         readable = cast(func.replace(reviews.c.verdict, r"\u0000", r"\u2400"), JSON)
         note = func.json_extract_path_text(readable, "note", type_=UserText)
-    mentions = _mentions(connection, _folded(connection, note, text), text.casefold())
+    mentions = text_search.mentions(connection, note, text)
     return labels.c.record.in_(select(reviews.c.record).where(mentions, ~UNDONE))
 
 
@@ -232,35 +232,10 @@ def _holds(connection: Connection, column: ColumnElement[str], text: str) -> Con
 
 
 def _search(connection: Connection, text: str) -> Condition:
-    """The text is a record's id or key, or is in one of its texts. Case is ignored."""
-    folded = text.casefold()
+    """The text is a record's id or key, or is in one of its texts. Case and width are ignored."""
     texts = (records.c.generation, records.c.prompt, records.c.context)
     return or_(
-        func.lower(func.trim(_folded(connection, labels.c.id, text)), type_=UserText) == folded,
-        labels.c.key == folded.replace("\0", " "),
-        _has(records, or_(*(_mentions(connection, _folded(connection, each, text), folded) for each in texts))),
+        text_search.equals(connection, labels.c.id, text),
+        labels.c.key == text_search.search_form(text).replace("\0", " "),
+        _has(records, or_(*(text_search.mentions(connection, each, text) for each in texts))),
     )
-
-
-def _mentions(connection: Connection, column: ColumnElement[str], text: str) -> Condition:
-    contains = column.contains if connection.dialect.name == "sqlite" else column.icontains
-    return contains(text, autoescape=True)
-
-
-def _folded(connection: Connection, column: ColumnElement[str], text: str) -> ColumnElement[str]:
-    """The column, with the letters of `text` case-folded. SQLite, and PostgreSQL in the C locale, fold only ASCII."""
-    if all(letter.isascii() or letter.lower() == letter.upper() for letter in text):
-        return column
-    if connection.dialect.name == "sqlite":
-        return func.casefold(column, type_=UserText)
-    folded = text.casefold()
-    folds = {letter: fold for letter, fold in _case_folds().items() if fold in folded}
-    for letter in [letter for letter, fold in folds.items() if len(fold) > 1]:  # Such as ß, which folds to ss.
-        column = func.replace(column, letter, folds.pop(letter))
-    return func.translate(column, "".join(folds), "".join(folds.values()), type_=UserText)
-
-
-@cache
-def _case_folds() -> dict[str, str]:
-    """Each letter beyond ASCII that folding changes. All are in Unicode's first two planes."""
-    return {letter: letter.casefold() for letter in map(chr, range(0x80, 0x20000)) if letter.casefold() != letter}
