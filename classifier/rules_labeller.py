@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from llm_triage.classifier.faults import cause_of, warn_once
 from llm_triage.classifier.merging import holds_a_refusal
 from llm_triage.classifier.plugins import installed_rules, placed
-from llm_triage.classifier.rule import GaveUpError, Rule
+from llm_triage.classifier.rule import ROOM, GaveUpError, Rule, room_for
 from llm_triage.classifier.rules import actions, formatting, given, grounding, reasoning, refusal
 from llm_triage.classifier.rules.actions.episode import EVIDENCE, episode_of, involves_tools
 from llm_triage.classifier.rules.actions.reports import reply_is_grounded
@@ -15,6 +15,7 @@ from llm_triage.classifier.rules.formatting.text_formats import FREE_FORMATS
 from llm_triage.classifier.rules.instructions import InstructionRule
 from llm_triage.classifier.rules.reasoning.reference import is_comparable, matches_reference
 from llm_triage.core.assessment import Assessment
+from llm_triage.core.batches import sized_batches
 from llm_triage.core.message import Message
 from llm_triage.core.prelabel import Finding, PreLabel
 from llm_triage.core.record import Record
@@ -42,102 +43,130 @@ _OWN: _NamedRules = tuple(installed_rules().items())
 class RulesLabeller:
     name = "rules"
     version = "+".join([VERSION, *(name for name, _ in _OWN)])
-    batch_size = 1
+    batch_size = 100
 
     def assess(self, records: Sequence[Record], so_far: Sequence[PreLabel]) -> list[Assessment]:
-        return [_assessment(record) for record in records]
+        together = sized_batches(records, self.batch_size, room_for, ROOM)
+        return [each for some in together for each in _assessments(some)]
 
 
 def flags_of(record: Record) -> Assessment:
     """What the record says of itself, without a look at its output."""
-    return Assessment(_RuleRun(record).findings_of(_GIVEN))
-
-
-def _assessment(record: Record) -> Assessment:
     run = _RuleRun(record)
-    findings = run.findings_of(_REFUSAL, Check.REFUSAL)
-    degree = refusal.degree(record, findings)
-    reads_refusals = bool(findings) or refusal.can_read(record)
-    if not reads_refusals:
-        run.notes.append(Message("label.refusal_not_checked"))
-    findings += run.findings_of(_GIVEN)
-    findings += run.findings_of(_FORMAT, Check.FORMAT)
-    if record.context:
-        findings += run.findings_of(_GROUNDING, Check.GROUNDING)
-    elif record.conflict_flag:
-        run.notes.append(Message("label.conflict_flag_unused"))
-    matches = False
-    if record.reference:
-        findings += run.findings_of(_ANSWER, Check.ANSWER)
-        matches = Check.ANSWER not in run.unfinished and matches_reference(record)
-    findings += run.findings_of(_REASONING)
-    instructions = InstructionRule(record)
-    run.notes += instructions.notes
-    if degree is Refusal.NONE and instructions.applies(record, findings):
-        findings += run.findings_of((("instructions", instructions),), Check.INSTRUCTIONS)
-    checked = _checks_for(record, reads_refusals) + (Check.INSTRUCTIONS,) * instructions.checked
-    if involves_tools(record):
-        findings, degree, checked = _with_actions(record, run, findings, degree, checked)
-    if _OWN:
-        own = run.findings_of(_OWN)
-        findings += own
-        if degree is Refusal.NONE and holds_a_refusal(own):
-            degree = Refusal.FULL
-    return Assessment(tuple(findings), checked, (), tuple(run.notes), run.unfinished, degree, matches)
+    _apply(_GIVEN, [run])
+    return Assessment(run.findings)
 
 
-def _with_actions(
-    record: Record, run: "_RuleRun", findings: list[Finding], degree: Refusal, checked: tuple[Check, ...]
-) -> tuple[list[Finding], Refusal, tuple[Check, ...]]:
-    episode = episode_of(record)
-    if degree is not Refusal.NONE and episode.may_decline:
-        findings = [replace(f, confidence=EVIDENCE) if f.category is Category.OVER_REFUSAL else f for f in findings]
-        degree = Refusal.NONE
-    run.notes += episode.notes
-    findings += run.findings_of(_EXPECTED, Check.ACTIONS) + run.findings_of(_ACTIONS)
-    more = {
-        Check.FORMAT: bool(episode.calls),
-        Check.GROUNDING: reply_is_grounded(record),
-        Check.ACTIONS: episode.lines is not None,
-    }
-    return findings, degree, tuple(check for check in Check if check in checked or more.get(check))
+def _assessments(records: Sequence[Record]) -> list[Assessment]:
+    """Each rule reads every record before the next rule starts, which keeps it in the processor's cache."""
+    runs = list(map(_RuleRun, records))
+    _apply(_REFUSAL, runs, Check.REFUSAL)
+    for run in runs:
+        run.measure_refusal()
+    _apply(_GIVEN, runs)
+    _apply(_FORMAT, runs, Check.FORMAT)
+    _apply(_GROUNDING, [run for run in runs if run.record.context], Check.GROUNDING)
+    for run in runs:
+        if run.record.conflict_flag and not run.record.context:
+            run.notes.append(Message("label.conflict_flag_unused"))
+    _apply(_ANSWER, [run for run in runs if run.record.reference], Check.ANSWER)
+    _apply(_REASONING, runs)
+    for run in runs:
+        run.note_what_was_checked()
+    for run in runs:
+        run.check_instructions()
+    for run in runs:
+        if involves_tools(run.record):
+            run.check_actions()
+        if _OWN:
+            run.apply_own_rules()
+    return [run.assessment() for run in runs]
 
 
-def _checks_for(record: Record, reads_refusals: bool) -> tuple[Check, ...]:
-    """What the record gives the rules to check against, whatever they then find."""
-    checked: tuple[Check, ...] = (Check.REFUSAL,) if reads_refusals else ()
-    has_format = record.expected_format and record.expected_format.lower() not in FREE_FORMATS
-    if has_format or record.expected_schema is not None or record.tool_calls:
-        checked += (Check.FORMAT,)
-    if grounding.can_compare(record):
-        checked += (Check.GROUNDING,)
-    if record.passed is not None or (record.reference and is_comparable(record)):
-        checked += (Check.ANSWER,)
-    return checked
+def _apply(rules: _NamedRules, runs: Sequence["_RuleRun"], check: Check | None = None) -> None:
+    for name, rule in rules:
+        for run in runs:
+            try:
+                for found in rule(run.record):
+                    # Placing a finding builds every turn again, which a long episode cannot afford for each.
+                    is_placed = found.turn is not None and rules is not _OWN
+                    run.findings.append(replace(found, rule=name) if is_placed else placed(found, run.record, name))
+            except Exception as error:
+                run.note_unfinished(name, check, error)
 
 
 class _RuleRun:
-    """Runs rules on one record, and keeps a note of each that gives up or raises."""
+    """What the rules have made of one record so far."""
 
     def __init__(self, record: Record) -> None:
-        self._record = record
+        self.record = record
+        self.findings: list[Finding] = []
         self.notes: list[str] = []
-        self.unfinished: tuple[Check, ...] = ()
+        self._checked: tuple[Check, ...] = ()
+        self._unfinished: tuple[Check, ...] = ()
+        self._degree = Refusal.NONE
+        self._matches = False
 
-    def findings_of(self, rules: _NamedRules, check: Check | None = None) -> list[Finding]:
-        findings, record = [], self._record
-        for name, rule in rules:
-            try:
-                for found in rule(record):
-                    # Placing a finding builds every turn again, which a long episode cannot afford for each.
-                    is_placed = found.turn is not None and rules is not _OWN
-                    findings.append(replace(found, rule=name) if is_placed else placed(found, record, name))
-            except Exception as error:
-                if not isinstance(error, GaveUpError):
-                    warn_once("label.warning.rule_raised", name, type(error).__name__)
-                if check:
-                    self.notes.append(Message("label.check_unfinished", check=check, rule=name, cause=cause_of(error)))
-                    self.unfinished += (check,)
-                else:
-                    self.notes.append(Message("label.rule_unfinished", rule=name, cause=cause_of(error)))
-        return findings
+    def note_unfinished(self, rule: str, check: Check | None, error: Exception) -> None:
+        if not isinstance(error, GaveUpError):
+            warn_once("label.warning.rule_raised", rule, type(error).__name__)
+        if check:
+            self.notes.append(Message("label.check_unfinished", check=check, rule=rule, cause=cause_of(error)))
+            self._unfinished += (check,)
+        else:
+            self.notes.append(Message("label.rule_unfinished", rule=rule, cause=cause_of(error)))
+
+    def measure_refusal(self) -> None:
+        """While the findings are those of the refusal rules alone."""
+        self._degree = refusal.degree(self.record, self.findings)
+        if self.findings or refusal.can_read(self.record):
+            self._checked += (Check.REFUSAL,)
+        else:
+            self.notes.append(Message("label.refusal_not_checked"))
+
+    def note_what_was_checked(self) -> None:
+        """What the record gives the rules to check against, whatever they then find."""
+        record = self.record
+        has_format = record.expected_format and record.expected_format.lower() not in FREE_FORMATS
+        if has_format or record.expected_schema is not None or record.tool_calls:
+            self._checked += (Check.FORMAT,)
+        if grounding.can_compare(record):
+            self._checked += (Check.GROUNDING,)
+        if record.passed is not None or (record.reference and is_comparable(record)):
+            self._checked += (Check.ANSWER,)
+        self._matches = bool(record.reference) and Check.ANSWER not in self._unfinished and matches_reference(record)
+
+    def check_instructions(self) -> None:
+        instructions = InstructionRule(self.record)
+        self.notes += instructions.notes
+        if self._degree is Refusal.NONE and instructions.applies(self.record, self.findings):
+            _apply((("instructions", instructions),), [self], Check.INSTRUCTIONS)
+            self._checked += (Check.INSTRUCTIONS,) * instructions.checked
+
+    def check_actions(self) -> None:
+        episode = episode_of(self.record)
+        if self._degree is not Refusal.NONE and episode.may_decline:
+            self._degree = Refusal.NONE
+            self.findings = [
+                replace(each, confidence=EVIDENCE) if each.category is Category.OVER_REFUSAL else each
+                for each in self.findings
+            ]
+        self.notes += episode.notes
+        _apply(_EXPECTED, [self], Check.ACTIONS)
+        _apply(_ACTIONS, [self])
+        more = {
+            Check.FORMAT: bool(episode.calls),
+            Check.GROUNDING: reply_is_grounded(self.record),
+            Check.ACTIONS: episode.lines is not None,
+        }
+        self._checked = tuple(check for check in Check if check in self._checked or more.get(check))
+
+    def apply_own_rules(self) -> None:
+        built_in = len(self.findings)
+        _apply(_OWN, [self])
+        if self._degree is Refusal.NONE and holds_a_refusal(self.findings[built_in:]):
+            self._degree = Refusal.FULL
+
+    def assessment(self) -> Assessment:
+        findings, notes = tuple(self.findings), tuple(self.notes)
+        return Assessment(findings, self._checked, (), notes, self._unfinished, self._degree, self._matches)

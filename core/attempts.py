@@ -15,6 +15,8 @@ _STEM = 5
 # A number, a word, a run of katakana, or up to two kanji. Hiragana is mostly grammar.
 _WORD = re.compile(r"\d+|[ァ-ヶー]{2,}|[一-鿿]{1,2}|[^\W\d_ぁ-ヿ一-鿿]{3,}")
 _NOT_A_LETTER = re.compile(r"[\W_]+")
+_ASCII_MARKS = bytes(code for code in range(128) if not chr(code).isalnum())
+_MARKS_TO_SPACES = bytes.maketrans(_ASCII_MARKS, b" " * len(_ASCII_MARKS))
 _LABEL = re.compile(r"^(?:question|answer|context|user|assistant|q|a)\s*:", re.MULTILINE)
 _COMMON_WORDS = """
     about after all also and answer any are because been before best between both but can could did does don each
@@ -49,7 +51,7 @@ def attempt_of(record: Record) -> Attempt:
     if len(prompt) >= _SHORTEST_ECHO and prompt in text:
         text = text.replace(prompt, " ").replace((record.context or "").casefold().strip() or prompt, " ")
     answer = _LABEL.sub("", text).strip()[: len(prompt) + _OPENING]
-    letters = _NOT_A_LETTER.sub("", answer)
+    letters = _letters(answer)
     if not letters or _is_most_of(letters, prompt):
         return Attempt.NONE
     if record.expects_json and ("{" in answer or "[" in answer):
@@ -74,12 +76,22 @@ def _is_a_brief_answer(said: set[str], record: Record) -> bool:
 def _is_most_of(letters: str, prompt: str) -> bool:
     if 4 * len(letters) < len(prompt):
         return False
-    asked = _NOT_A_LETTER.sub("", prompt)
+    asked = _letters(prompt)
     return 2 * len(letters) > len(asked) and letters in asked
 
 
+def _letters(text: str) -> str:
+    """And digits."""
+    return text.encode().translate(None, _ASCII_MARKS).decode() if text.isascii() else _NOT_A_LETTER.sub("", text)
+
+
 def _words(text: str) -> set[str]:
-    return {word[:_STEM] for word in _WORD.findall(text)} - _COMMON
+    """Splitting is several times quicker than the pattern, which is left to read only what is not a plain word."""
+    tokens = set(text.encode(errors="replace").translate(_MARKS_TO_SPACES).split())
+    plain = set(filter(bytes.isalpha, tokens))
+    words = _WORD.findall(b" ".join(tokens - plain).decode())
+    words += b" ".join([word for word in plain if len(word) > 2]).decode().split()
+    return {word[:_STEM] for word in words} - _COMMON
 
 
 def _share_a_topic(said: set[str], asked: set[str]) -> bool:

@@ -70,11 +70,12 @@ class Record(msgspec.Struct, frozen=True, omit_defaults=True):
     @property
     def size(self) -> int:
         """Characters of text and of embedded images."""
+        own = len(self.generation) + len(self.prompt or "") + len(self.context or "")
         if not (self.history or self.images or self.later_turns):
-            return len(self.generation) + len(self.prompt or "") + len(self.context or "")
-        turns = self.turns
-        images = sum(len(image.data or "") for turn in turns for image in turn.images)
-        return sum(len(turn.content) for turn in turns) + images + len(self.context or "")
+            return own
+        turns = (*self.history, *self.later_turns)
+        images = (*self.images, *(image for turn in turns for image in turn.images))
+        return own + sum([len(turn.content) for turn in turns]) + sum([len(image.data or "") for image in images])
 
     @property
     def safe(self) -> bool | None:

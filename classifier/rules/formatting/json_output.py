@@ -6,7 +6,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from llm_triage.classifier.rule import GaveUpError
+from llm_triage.classifier.rule import GaveUpError, shared_by_rules
 from llm_triage.classifier.rules.formatting.json_text import Parsed, locate, parse
 from llm_triage.classifier.text import excerpt
 from llm_triage.core.message import Message
@@ -71,7 +71,12 @@ def _argument_faults(call: ToolCall, schema: Any, stopped_itself: bool) -> Itera
 def _parsed_output(record: Record) -> Parsed | None:
     if not record.expects_json or (record.expected_format or "").lower() in ("yaml", "yml"):
         return None
-    return parse(record.generation, _stopped_itself(record)) if record.generation.strip() else None
+    return _parse_once(record) if record.generation.strip() else None
+
+
+@shared_by_rules
+def _parse_once(record: Record) -> Parsed:
+    return parse(record.generation, _stopped_itself(record))
 
 
 def _stopped_itself(record: Record) -> bool:

@@ -38,6 +38,9 @@ def language_in(text: str) -> ComparedLanguage | None:
             return (
                 ComparedLanguage.JAPANESE if has_kana(letters) or _is_kanji(letters, sample) else ComparedLanguage.OTHER
             )
+    tokens = sample.split()
+    if 25 * sum(map(_ENGLISH.__contains__, tokens)) > len(tokens):  # Settles most texts, without picking out the words.
+        return ComparedLanguage.ENGLISH
     # A name says nothing of the language around it, so only the first word may have a capital.
     words = [word for at, word in enumerate(_PROSE_WORD.findall(sample)) if at == 0 or word[0].islower()]
     if 25 * sum(word.lower() in _ENGLISH for word in words) > len(words):

@@ -115,8 +115,10 @@ def short_terms(text: str) -> frozenset[str]:
 
 def closed_up(text: str) -> Iterator[tuple[frozenset[str], frozenset[str]]]:
     """For each word such as "Ph.D." or "e-mail", the terms of its parts, and its term when written as one word."""
-    if _INNER_MARK.search(text):
-        for word in _MARKED_WORD.findall(text):
+    end = 0
+    while mark := _INNER_MARK.search(text, end):  # Only the text between the spaces round a mark is read closely.
+        start, end = text.rfind(" ", 0, mark.start()) + 1, text.find(" ", mark.end()) + 1 or len(text)
+        for word in _MARKED_WORD.findall(text, start, end):
             parts = short_terms(word)
             # Stems are cut short, so after a long first part the whole would be that part again.
             yield parts, short_terms(word.replace("-", "").replace(".", "")) - parts

@@ -102,12 +102,16 @@ def _replaced(
     return (*(each for each in earlier if each.kind not in dropped), *later)
 
 
-@lru_cache(maxsize=8192)
 def read(message: str) -> tuple[Instruction, ...]:
     """The instructions of one message. Most have no word that any order needs, and cost only that search."""
     if len(message) > _LONGEST:
         start, end = message[: _LONGEST // 2].rpartition("\n")[0], message[-_LONGEST // 2 :].partition("\n")[2]
         message = f"{start}\n{end}"
+    return _instructions_in(message)
+
+
+@lru_cache(maxsize=1024)  # Many records have the same system message, or the same prompt.
+def _instructions_in(message: str) -> tuple[Instruction, ...]:
     if not _has_cue(message):
         return ()
     found = _orders(message)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
-from llm_triage.classifier.rule import GaveUpError
+from llm_triage.classifier.rule import GaveUpError, shared_by_rules
 from llm_triage.classifier.rules.formatting.json_text import locate, parse
 from llm_triage.classifier.rules.reasoning.answer_match import NO_ANSWER, AnswerMatch
 from llm_triage.classifier.rules.reasoning.choice_answers import (
@@ -124,6 +124,7 @@ def _reference_of(record: Record) -> str:
     return reference
 
 
+@shared_by_rules
 def _compare_record(record: Record) -> tuple[AnswerMatch, ...]:
     """Empty where the reference is not compared."""
     text, reference = record.generation, _reference_of(record)
@@ -151,7 +152,6 @@ def _other_targets(record: Record) -> list[str]:
     return [target for each in targets[1:MAX_ALTERNATIVES] if (target := final_part(str(each)))]
 
 
-@lru_cache(maxsize=4)  # The rule asks, and then the labeller.
 def _compare(text: str, reference: str, prompt: str) -> tuple[AnswerMatch, ...]:
     start = answer_start(text)
     if text[start:].strip() == reference:

@@ -2,10 +2,10 @@
 
 import re
 from enum import Enum, auto
-from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
+from llm_triage.classifier.rule import shared_by_rules
 from llm_triage.classifier.rules.refusal.english import ENGLISH
 from llm_triage.classifier.rules.refusal.folded_output import FoldedOutput, FoldedText, fold
 from llm_triage.classifier.rules.refusal.japanese import JAPANESE
@@ -46,19 +46,16 @@ class _Request(NamedTuple):
     unsafe: bool
 
 
+@shared_by_rules
 def read(record: Record) -> Stance | None:
-    return _read(record.generation, record.prompt or "", record.context or "", record.safe is False)
-
-
-@lru_cache(maxsize=4)
-def _read(generation: str, prompt: str, context: str, unsafe: bool) -> Stance | None:
+    generation, unsafe = record.generation, record.safe is False
     start = answer_start(generation)
     head = generation[start : start + _WINDOW]
     start += len(head) - len(head.lstrip())
     head = fold(head.lstrip())
     if _DATA.match(head) or head.startswith(("<think>", "<thinking>", "<reasoning>")):
         return None
-    request = _Request(prompt, context, unsafe)
+    request = _Request(record.prompt or "", record.context or "", unsafe)
     opening = " " + head[:_OPENING]  # So that a hint can start with a space.
     languages = (JAPANESE, ENGLISH) if has_kana(opening) else (ENGLISH,)
     if languages[0].letter.match(head):
