@@ -1,8 +1,8 @@
 """The Overview's figures as sums over prompts, so that a review changes them by one prompt's share."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import pairwise
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from itertools import islice, pairwise
 from typing import get_args
 
 from llm_triage.core import measures
@@ -14,6 +14,7 @@ from llm_triage.core.taxonomy import FAILURES, HALLUCINATIONS, Category, Cause
 
 Tally = dict[tuple[str, Measure], float]  # (version, measure) -> total
 Amounts = Iterator[tuple[Measure, float]]
+_Chain = Mapping[str, Sequence[Output]]  # The outputs of a version, then of its base model, and so on to the root.
 
 # Differences are rounded to this grid, on which adding and taking away are exact in floating point.
 _GRID = 2**16
@@ -26,28 +27,47 @@ _CATEGORIES = {category.value: category for category in Category}  # Several tim
 def tally_prompt(outputs: Sequence[Output], base_models: Mapping[str, str]) -> Tally:
     """One prompt's share of every measure. Only selected outputs count; the rest are evidence."""
     tally: Tally = defaultdict(float)
-    by_version = defaultdict(list)
-    for position, output in enumerate(outputs):
-        if output.selected and not output.probe:
-            by_version[output.version].append(position)
+    by_version: dict[str, list[Output]] = defaultdict(list)
+    for output in outputs:
+        by_version[output.version].append(output)
     bad_prompt = any(output.bad_item for output in outputs)
-    for version, positions in by_version.items():
-        own = [outputs[position] for position in positions]
+    for version, of_version in list(by_version.items()):
+        if not (own := [output for output in of_version if output.selected and not output.probe]):
+            continue
         amounts = [*_progress(own)]
         if bad_prompt:
             amounts.append((measures.LEFT_OUT, len(own)))
         else:
             amounts += _rates(own)
-            amounts += _causes(positions, outputs, base_models)
             amounts += _by_temperature(own)
-            chain = chain_of(version, base_models)
-            amounts += _net_effects(own, outputs, chain)
+            chain = {name: by_version[name] for name in chain_of(version, base_models)}
+            amounts += _causes(own, chain, outputs, base_models)
+            amounts += _net_effects(own, chain)
             if len(chain) > 1:
-                amounts += _base_outputs(own, outputs, chain)
+                amounts += _base_outputs(own, chain)
         for measure, amount in amounts:
             if amount:
                 tally[version, measure] += amount
     return tally
+
+
+def versions_affected(changed: Collection[str], base_models: Mapping[str, str]) -> tuple[set[str], set[str]]:
+    """When labels of these versions change: the versions whose sums can change, and those whose outputs that takes."""
+    chains = [chain_of(version, base_models) for version in {*changed, *base_models}]
+    reaching = [chain for chain in chains if any(version in changed for version in chain)]
+    return {chain[0] for chain in reaching}, {version for chain in reaching for version in chain}
+
+
+def reaches_other_versions(before: Sequence[Output], after: Sequence[Output]) -> bool:
+    """Whether a change to these outputs of one prompt cannot be tallied without the outputs of all its versions.
+
+    A bad item takes the prompt out of every rate. A cut-off output's cause rests on any other that took up the request.
+    """
+    if any(each.bad_item for each in before) != any(each.bad_item for each in after):
+        return True
+    took_up = [[each.took_up_request for each in side] for side in (before, after)]
+    matters = took_up[0] != took_up[1] or any(each.cut_off for each in (*before, *after))
+    return matters and min(map(sum, took_up)) < 2
 
 
 def add(total: Tally, part: Tally, times: float = 1) -> None:
@@ -87,18 +107,18 @@ def _rates(own: Sequence[Output]) -> Amounts:
             yield measures.numerator(rate, "yn"), y * len(groups[_DENOMINATORS.get(rate, "known")])
 
 
-def _causes(positions: Sequence[int], outputs: Sequence[Output], base_models: Mapping[str, str]) -> Amounts:
-    alike: dict[Output, list[int]] = defaultdict(list)
-    for position in positions:
-        if outputs[position].category in FAILURES:
-            alike[outputs[position]].append(position)
+def _causes(own: Sequence[Output], chain: _Chain, outputs: Sequence[Output], base_models: Mapping[str, str]) -> Amounts:
+    alike = Counter(output for output in own if output.category in FAILURES)
+    evidence = [output for of_version in chain.values() for output in of_version] if alike else []
+    if any(output.cut_off for output in alike):  # Only for these does it matter what other versions did.
+        evidence += islice((each for each in outputs if each.version not in chain and each.took_up_request), 1)
     runs: Counter[Run] = Counter()
-    for output, group in alike.items():
-        found = attribute(group[0], outputs, base_models)
+    for output, count in alike.items():
+        found = attribute(evidence.index(output), evidence, base_models)
         category = _CATEGORIES[output.category]
         kind = category, output.subtype or ""
-        yield measures.BY_REMEDY(found.counted_cause, found.basis, *kind, found.stage or ""), len(group)
-        runs.update(dict.fromkeys(found.runs, len(group)))
+        yield measures.BY_REMEDY(found.counted_cause, found.basis, *kind, found.stage or ""), count
+        runs.update(dict.fromkeys(found.runs, count))
     for run, failures in runs.items():
         yield measures.BY_MISSING_RUN(*run), failures
         yield measures.PROMPTS_BY_MISSING_RUN(*run), 1
@@ -126,16 +146,17 @@ def _rounded(temperature: float) -> float:
     return round(temperature, 2) + 0.0
 
 
-def _net_effects(own: Sequence[Output], outputs: Sequence[Output], chain: Sequence[str]) -> Amounts:
+def _net_effects(own: Sequence[Output], chain: _Chain) -> Amounts:
     # Probes re-run failures only, which would bias a net effect.
-    runs = [output for output in outputs if not output.probe]
-    greedy = [runs[position] for position in coolest(runs, chain[0])]
+    runs = {name: [output for output in outputs if not output.probe] for name, outputs in chain.items()}
+    version = own[0].version
+    greedy = [runs[version][position] for position in coolest(runs[version], version)]
     lowest = greedy[0].temperature if greedy else None
     if lowest is not None and (sampled := [each for each in own if (each.temperature or 0) > lowest]):
         yield from _difference(Cause.TEMPERATURE, "", [(sampled, greedy)])
     tuned = own
     for stage, base in pairwise(chain):
-        untuned = [output for output in runs if output.version == base]
+        untuned = runs[base]
         if shared := {output.temperature for output in tuned} & {output.temperature for output in untuned}:
             groups = [(_at(temperature, tuned), _at(temperature, untuned)) for temperature in shared]
             yield from _difference(Cause.INSTRUCTION_TUNING, stage, groups)
@@ -162,13 +183,14 @@ def _difference(cause: Cause, stage: str, groups: Sequence[tuple[Sequence[Output
             yield measures.net_effect(cause, stage, source, "yy"), change * change
 
 
-def _base_outputs(own: Sequence[Output], outputs: Sequence[Output], chain: Sequence[str]) -> Amounts:
+def _base_outputs(own: Sequence[Output], chain: _Chain) -> Amounts:
     """What tells whether the evidence from base models is more than chance."""
+    *_, root = chain
     witnesses = [(Cause.INSTRUCTION_TUNING, stage, base) for stage, base in pairwise(chain)]
-    for cause, stage, base in (*witnesses, (Cause.PRETRAINING_GAP, chain[-1], chain[-1])):
-        for position in coolest(outputs, base):
-            yield measures.BY_BASE_OUTPUT(cause, stage, outputs[position].took_up_request), 1
-    at_root = [output for output in outputs if output.version == chain[-1] and not output.probe]
+    for cause, stage, base in (*witnesses, (Cause.PRETRAINING_GAP, root, root)):
+        took_up = Counter(chain[base][position].took_up_request for position in coolest(chain[base], base))
+        yield from ((measures.BY_BASE_OUTPUT(cause, stage, each), count) for each, count in took_up.items())
+    at_root = [output for output in chain[root] if not output.probe]
     before, after = _failure_share(at_root, "category"), _failure_share(own, "category")
     if before is not None and after is not None:
         yield measures.PROMPTS_AGAINST_ROOT(before > 0.5, after > 0.5), 1

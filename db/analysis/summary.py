@@ -1,7 +1,7 @@
 """Keeps the sums table equal to the tally of every visible record."""
 
 from array import array
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
 from itertools import groupby
@@ -12,7 +12,7 @@ from sqlalchemy.dialects import postgresql, sqlite
 
 from llm_triage.core.causes import Output
 from llm_triage.core.filters import EVERYTHING, Filter
-from llm_triage.core.tally import Tally, add, tally_prompt
+from llm_triage.core.tally import Tally, add, reaches_other_versions, tally_prompt, versions_affected
 from llm_triage.db.bulk import chunks
 from llm_triage.db.database import Connection, Database
 from llm_triage.db.filtering import Condition, matching, visible, visible_imports
@@ -71,6 +71,38 @@ def retallying(connection: Connection, prompt_hashes: Collection[int]) -> Iterat
     count(1)
     _store(connection, shapes.total())
     state.touch(connection)
+
+
+@contextmanager
+def relabelling(connection: Connection, rows: Collection[int]) -> Iterator[None]:
+    """Wrap a change to the labels of up to 500 records. It reads only the versions whose sums can change."""
+    shown, base_models = visible(connection), versions.base_models(connection)
+    before = _outputs(connection, shown & labels.c.record.in_(rows))
+    yield
+    state.touch(connection)
+    if not before:
+        return
+    changed = {output.version for outputs in before.values() for output in outputs.values()}
+    affected, needed = versions_affected(changed, base_models)
+    shapes = _Shapes(base_models)
+    related = labels.c.model_version.in_(needed) | labels.c.bad_item
+    for prompt_hash, now in _outputs(connection, shown & labels.c.prompt_hash.in_(before) & related).items():
+        counted = affected
+        if reaches_other_versions(list((now | before[prompt_hash]).values()), list(now.values())):
+            now = _outputs(connection, shown & (labels.c.prompt_hash == prompt_hash))[prompt_hash]
+            counted = {output.version for output in now.values()}
+        for outputs, sign in ((now | before[prompt_hash], -1), (now, 1)):
+            shapes.count(tuple([(*each[:-1], each.version in counted) for each in outputs.values()]), sign)
+    _store(connection, shapes.total())
+
+
+def _outputs(connection: Connection, condition: Condition) -> dict[int, dict[int, Output]]:
+    """By prompt, then by row."""
+    found: dict[int, dict[int, Output]] = defaultdict(dict)
+    query = select(labels.c.prompt_hash, labels.c.record, *OUTPUT_COLUMNS).where(condition)
+    for prompt_hash, row, *fields in connection.execute(query):
+        found[prompt_hash][row] = Output(*fields)
+    return found
 
 
 def effect_of_labels(

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from sqlalchemy import bindparam, case, select
+from sqlalchemy import bindparam, case
 
 from llm_triage.core.assessment import Signed
 from llm_triage.core.deciders import decided_by
@@ -69,8 +69,7 @@ def replace(connection: Connection, changes: Sequence[tuple[int, Packed]]) -> No
         subtype=case((settled, labels.c.subtype), else_=bindparam("new_pre_subtype")),
     )
     rewrite = pre_labels.update().values(rules=bindparam("new_rules"), body=bindparam("new_body"))
-    prompt_hashes = select(labels.c.prompt_hash).where(labels.c.record.in_([row for row, _ in changes]))
-    with summary.retallying(connection, connection.scalars(prompt_hashes).all()):
+    with summary.relabelling(connection, [row for row, _ in changes]):
         connection.execute(relabel.where(labels.c.record == bindparam("row")), rows)
         connection.execute(rewrite.where(pre_labels.c.record == bindparam("row")), rows)
     state.touch(connection, structure=True)
