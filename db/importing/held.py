@@ -71,6 +71,6 @@ def as_imported(connection: Connection, import_ids: Collection[int]) -> Iterator
     texts = (tables.records.c[name] for name in ("rest", "prompt", "generation", "context"))
     query = select(labels.c.record, labels.c.import_id, *texts).join_from(labels, tables.records)
     query = query.where(labels.c.import_id.in_(import_ids)).order_by(labels.c.record)
-    with connection.execute(query.execution_options(yield_per=500)) as found:  # The caller may stop early.
+    with connection.execute(query.execution_options(yield_per=50)) as found:  # The caller may stop early.
         for row, import_id, *columns in found:
             yield Holder(row, import_id), records.from_columns(*columns)

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import func, select
 
-from llm_triage.core.attempts import attempt_of
+from llm_triage.core.attempts import Attempt
 from llm_triage.core.errors import StorageError
 from llm_triage.core.message import Message
 from llm_triage.core.record import Record
@@ -62,7 +62,7 @@ class Writer:
         self.renames: Renames | None = None  # As `imports.renames`.
         self.replaces: dict[int, int] = {}  # From a stored record's row to the row here that is its new reading.
 
-    def prepare(self, key: str, record: Record, label: Packed) -> tuple[Any, ...]:
+    def prepare(self, key: str, record: Record, label: Packed, attempt: Attempt) -> tuple[Any, ...]:
         """The record's rows for each table, which can be worked out before taking the write lock."""
         named = renamed(record, self.renames) if self.renames else record
         version = version_of(named)
@@ -85,7 +85,7 @@ class Writer:
             *(escape(record.id), escape(version), record.temperature, escape(record.task), escape(record.prompt_type)),
             *(record.safe, record.hit_token_limit, self._probe, *flags, *flags, *label[:7]),
             *(label.pre_category, label.pre_subtype, "unreviewed", None, False),
-            *(label.decided_by, attempt_of(record).value),
+            *(label.decided_by, attempt.value),
         )
         rest = records.rest_of(record)
         texts = (rest, escape(record.prompt), escape(record.generation), escape(record.context))
@@ -172,7 +172,8 @@ def pairing(connection: Connection, import_id: int, tasks: Collection[int]) -> P
             continue
         clashes += prompt_hash not in tasks and len({row[3] for row in rows} - {None}) > 1
         earlier = {row[2] for row in rows if row[1] != import_id}
-        paired.update((row[2], other) for row in rows if row[1] == import_id for other in earlier if other != row[2])
+        for version, count in Counter(row[2] for row in rows if row[1] == import_id).items() if earlier else ():
+            paired.update({(version, other): count for other in earlier - {version}})
     named = (
         select(import_values.c.value).join(imports).where(import_values.c.field == "model_version", ~imports.c.probe)
     )

@@ -7,12 +7,12 @@ from weakref import finalize
 
 import msgspec
 
+from llm_triage.core.batches import sized_batches
 from llm_triage.core.message import Message
 from llm_triage.core.record import Record
 from llm_triage.core.review import ANSWERED, standing
 from llm_triage.core.stored import StoredRecord
 from llm_triage.core.turns import bare_turns
-from llm_triage.db.bulk import chunks
 from llm_triage.db.exporting import snapshots
 from llm_triage.db.project import records
 from llm_triage.workflows.labelling import prelabelling
@@ -49,7 +49,7 @@ class Completions:
             return []
         self._scratch.seek(0)
         counts: Counter[str] = Counter()
-        for chunk in chunks(map(_decode, self._scratch), _AT_A_TIME):
+        for chunk in sized_batches(map(_decode, self._scratch), _AT_A_TIME):
             while (outcomes := self._store(dict(chunk))) is None:
                 pass
             counts.update(outcomes)

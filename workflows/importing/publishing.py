@@ -5,12 +5,11 @@ from contextlib import closing, suppress
 from llm_triage.core.message import Message
 from llm_triage.core.progress import Progress
 from llm_triage.core.review import ANSWERED
-from llm_triage.db.bulk import chunks
 from llm_triage.db.database import Connection
 from llm_triage.db.importing import imports, pending
 from llm_triage.db.labelling import assessments, prelabels
 from llm_triage.workflows.labelling.lineup import Lineup, ToLabel, lineup_of, lineup_revision
-from llm_triage.workflows.labelling.prelabelling import BATCH
+from llm_triage.workflows.labelling.prelabelling import batches_of
 from llm_triage.workflows.project import Project
 from llm_triage.workflows.project.parallel import map_batches
 
@@ -44,7 +43,7 @@ def _label_again(project: Project, writer: imports.Writer, lineup: Lineup, progr
         return [each.row for each in stored], sent
 
     done = 0
-    with closing(map_batches(lineup.packed, map(load, chunks(rows, BATCH)))) as labelled:
+    with closing(map_batches(lineup.packed, map(load, batches_of(project, rows)))) as labelled:
         for batch, labels in labelled:
             fresh = list(zip(batch, labels, strict=True))
             with project.database.write(durable=False) as connection:

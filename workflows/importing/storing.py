@@ -4,17 +4,19 @@ import shlex
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import chain
 
-from llm_triage.analytics.wording import count
+from llm_triage.core.batches import bytes_of, sized_batches
 from llm_triage.core.message import Message
+from llm_triage.core.ordering import natural_key
 from llm_triage.core.progress import Progress, silent
 from llm_triage.core.record import UNNAMED_VERSION, Record
 from llm_triage.core.review import Review
 from llm_triage.core.scores import names_an_id, score_columns
 from llm_triage.db import facets
 from llm_triage.db.importing import imports
-from llm_triage.db.project import datasets
+from llm_triage.db.project import datasets, versions
 from llm_triage.db.review import reviews
 from llm_triage.formats.names import first_few
 from llm_triage.formats.reading import Row
@@ -26,11 +28,11 @@ from llm_triage.workflows.importing.sources import Earlier, GoodRows, Source
 from llm_triage.workflows.importing.staging import staging
 from llm_triage.workflows.importing.surveying import Survey, dataset_name, rereadable, survey_all
 from llm_triage.workflows.labelling.lineup import lineup_of, score_rule_in_use
-from llm_triage.workflows.labelling.prelabelling import BATCH
+from llm_triage.workflows.labelling.prelabelling import BATCH, label_new
 from llm_triage.workflows.project import Project, Role
 from llm_triage.workflows.project.parallel import map_batches
 
-_BATCH_CHARACTERS = 2_000_000
+_VERSIONS_NAMED = 5
 
 
 @dataclass
@@ -124,10 +126,10 @@ class _Import:
 
     def store(self, rows: Iterable[Row], report: Callable[[Message], None]) -> None:
         result = self.result
-        with closing(map_batches(self._lineup, self._new_batches(rows, report))) as labelled:
+        with closing(map_batches(partial(label_new, self._lineup), self._new_batches(rows, report))) as labelled:
             for batch, labels in labelled:
                 pairs = zip(batch, labels, strict=True)
-                prepared = [self.writer.prepare(key, row.record, label) for (key, row), label in pairs]
+                prepared = [self.writer.prepare(key, row.record, *label) for (key, row), label in pairs]
                 with self.project.database.write(durable=False) as connection:
                     ids = self.writer.add(connection, prepared)
                     brought = [(id_, each) for id_, (_, row) in zip(ids, batch, strict=True) for each in row.reviews]
@@ -140,7 +142,7 @@ class _Import:
                 result.added += len(batch) - len(replaces)
                 result.reviews += len(brought)
                 self._unversioned |= any(row.record.model_version is None for _, row in batch)
-                report(count(result.rows, "record"))
+                report(Message("count.record", count=result.rows))
 
     def publish(self, progress: Progress) -> ImportResult:
         if self.result.added or self.result.replaced:
@@ -161,14 +163,14 @@ class _Import:
         keys = KeyMaker(self.result.dataset)
         with self.project.database.read() as connection:
             recogniser = Recogniser(connection, self.result.dataset)
-        for batch in _batches(rows):
+        for batch in sized_batches(rows, BATCH, lambda row: bytes_of(row.record)):
             keyed = {keys.key_of(row.record): row for row in batch}
             with self.project.database.read() as connection:
                 found = recogniser.find(connection, keyed)
             if new := list(self._to_store(keyed, found)):
                 yield new, [row.record for _, row in new]
             else:
-                report(count(self.result.rows, "record"))
+                report(Message("count.record", count=self.result.rows))
 
     def _to_store(self, keyed: Mapping[str, Row], found: Recognised) -> Iterator[tuple[str, Row]]:
         """The rows to store, with their keys. The reviews of any other row go to the record that it is."""
@@ -195,15 +197,8 @@ class _Import:
         with self.project.database.read() as connection:
             pairing = imports.pairing(connection, self.writer.id, self.writer.tasks)
             repeats = imports.repeats_elsewhere(connection, self.writer.id, result.dataset)
-        for version in sorted({version for version, _ in pairing.paired}):
-            shared = [
-                Message("import.pairs_with", count=n, version=other)
-                for (new, other), n in sorted(pairing.paired.items())
-                if new == version and n
-            ]
-            result.details.append(
-                Message("import.paired" if shared else "import.unpaired", version=version, pairs=shared)
-            )
+            imported = versions.first_imports(connection)
+        result.details += _pairs_of_latest(pairing.paired, imported)
         if self._unversioned:
             result.details.append(Message("import.unversioned", name=UNNAMED_VERSION))
         if pairing.clashing_prompts:
@@ -224,18 +219,22 @@ class _Import:
             self.result.details.append(Message("score_offer.columns", columns=first_few(found, 10), fix=how))
 
 
-def _batches(rows: Iterable[Row]) -> Iterator[list[Row]]:
-    """Closed early by long records, so that memory does not depend on their length."""
-    batch: list[Row] = []
-    characters = 0
-    for row in rows:
-        batch.append(row)
-        characters += row.record.size
-        if len(batch) == BATCH or characters > _BATCH_CHARACTERS:
-            yield batch
-            batch, characters = [], 0
-    if batch:
-        yield batch
+def _pairs_of_latest(paired: Mapping[tuple[str, str], int], imported: Mapping[str, int]) -> Iterator[Message]:
+    """Of the new versions, and of those that each pairs with, the latest few are named and the rest are counted."""
+
+    def oldest_first(names: Iterable[str]) -> list[str]:
+        return sorted(names, key=lambda name: (imported.get(name, 0), natural_key(name)))
+
+    new = oldest_first({version for version, _ in paired})
+    for version in new[-_VERSIONS_NAMED:]:
+        others = oldest_first(other for (each, other), pairs in paired.items() if each == version and pairs)
+        shared = [Message("import.pairs_with", count=paired[version, o], version=o) for o in others[-_VERSIONS_NAMED:]]
+        if unnamed := len(others) - len(shared):
+            yield Message("import.paired_with_more", version=version, pairs=shared, count=unnamed)
+        else:
+            yield Message("import.paired" if shared else "import.unpaired", version=version, pairs=shared)
+    if len(new) > _VERSIONS_NAMED:
+        yield Message("import.pairs_not_listed", count=len(new) - _VERSIONS_NAMED)
 
 
 def _meter(rows: GoodRows, result: ImportResult, progress: Progress) -> Callable[[Message], None]:

@@ -10,12 +10,12 @@ from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryFile
 
+from llm_triage.core.batches import sized_batches
 from llm_triage.core.errors import InputError
 from llm_triage.core.message import Message
 from llm_triage.core.progress import Progress, silent
 from llm_triage.core.record import UNNAMED_VERSION, Record
 from llm_triage.core.renames import renamed, version_of, with_version
-from llm_triage.db.bulk import chunks
 from llm_triage.db.database import Connection
 from llm_triage.db.importing import held
 from llm_triage.db.importing.held import PastImport
@@ -154,7 +154,7 @@ class _Scan:
     def _batches(self) -> Iterator[dict[str, Record]]:
         keys = KeyMaker(self.dataset)
         with self.source.open() as reading:
-            for batch in chunks((row.record for row in reading if isinstance(row, Row)), _SAMPLE):
+            for batch in sized_batches((row.record for row in reading if isinstance(row, Row)), _SAMPLE):
                 yield {keys.key_of(record): record for record in batch}
 
 

@@ -85,6 +85,17 @@ def test_it_reports_pairs_clashing_ids_and_repeats(project):
     assert "first" in result.warnings[1]
 
 
+def test_of_many_versions_the_latest_are_named_and_the_rest_counted(sqlite_project):
+    add(sqlite_project, [output("no_error", version=f"v{number}") for number in range(1, 13)], "first")
+    assert add(sqlite_project, [output("no_error", version="next")], "second").details == [
+        "Records of next that pair by prompt: 1 with v8, 1 with v9, 1 with v10, 1 with v11, 1 with v12. "
+        "They also pair with 7 earlier versions."
+    ]
+    details = add(sqlite_project, [output("no_error", version=f"w{number}") for number in range(7)], "third").details
+    assert [each.values.get("version") for each in details] == ["w2", "w3", "w4", "w5", "w6", None]
+    assert details[-1] == "The pairs of 2 more new versions are not listed."
+
+
 def test_records_with_no_input_pair_with_nothing(project):
     add(project, [{"generation": "Yes.", "model_version": "v1"}], "first")
     result = add(project, [{"generation": "Yes.", "model_version": "v2"}], "second")
