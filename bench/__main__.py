@@ -3,14 +3,17 @@
 import argparse
 import os
 import tempfile
+from contextlib import closing
 from pathlib import Path
 
-from bench import contention, keys, pages, startup, throughput
+from bench import contention, keys, long_records, many_versions, pages, startup, throughput
 from bench.workspace import Workspace
 
 BENCHMARKS = {
     "startup": startup.measure,
     "throughput": throughput.measure,
+    "long-records": long_records.measure,
+    "many-versions": many_versions.measure,
     "pages": pages.measure,
     "keys": keys.measure,
     "contention": contention.measure,
@@ -20,13 +23,17 @@ parser = argparse.ArgumentParser(prog="make bench")
 parser.add_argument("names", nargs="*", help=f"Any of: {', '.join(BENCHMARKS)}. By default all.")
 parser.add_argument("--large", type=int, default=1_000_000, help="Records in the large project.")
 parser.add_argument("--keep", type=Path, help="A folder in which to keep the files and projects for the next run.")
+parser.add_argument("--postgres", metavar="URL", help="A server on which to make the projects, in place of SQLite.")
 arguments = parser.parse_args()
 if unknown := set(arguments.names) - BENCHMARKS.keys():
     parser.error(f"no benchmark is called {unknown.pop()}")
 
-with tempfile.TemporaryDirectory() as scratch:
-    workspace = Workspace(arguments.keep or Path(scratch), arguments.large)
-    print(f"{os.cpu_count()} cores, {arguments.large:,} records made from {workspace.source}.\n")
+with (
+    tempfile.TemporaryDirectory() as scratch,
+    closing(Workspace(arguments.keep or Path(scratch), arguments.large, arguments.postgres)) as workspace,
+):
+    database = "PostgreSQL" if arguments.postgres else "SQLite"
+    print(f"{os.cpu_count()} cores, {database}, {arguments.large:,} records made from {workspace.source}.\n")
     print("| What | Measured | Against | Ratio | Target |\n|---|---|---|---|---|", flush=True)
     for name in arguments.names or BENCHMARKS:
         for result in BENCHMARKS[name](workspace):

@@ -33,6 +33,5 @@ def measure(workspace: Workspace) -> Iterator[Ratio]:
         busy = save_while(lambda _: job.poll() is None)
     assert job.returncode == 0
     project.database.close()
-    for grown in workspace.folder.glob(f"{size}.db*"):
-        grown.unlink()
+    workspace.remove(str(size))
     yield Ratio("Saving a review during an import, p95, against idle", p95(busy), p95(idle), "ms", 3)

@@ -9,6 +9,8 @@ from contextlib import suppress
 from importlib.resources import files
 from pathlib import Path
 from typing import Any, NamedTuple
+from urllib.parse import urlsplit
+from uuid import uuid4
 
 import psutil
 
@@ -29,7 +31,7 @@ def run(*command: object) -> Cost:
     with psutil.Popen(list(map(str, command)), stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as process:
         while True:
             try:
-                process.wait(0.2)
+                process.wait(0.05)
                 break
             except psutil.TimeoutExpired:
                 with suppress(psutil.Error):
@@ -40,9 +42,12 @@ def run(*command: object) -> Cost:
 
 
 class Workspace:
-    def __init__(self, folder: Path, large: int) -> None:
+    def __init__(self, folder: Path, large: int, postgres: str | None = None) -> None:
+        """With `postgres`, a server's URL, projects are databases that are made there, and dropped by `close`."""
         folder.mkdir(parents=True, exist_ok=True)
         self.folder, self.large = folder, large
+        self._postgres, self._prefix = postgres, f"triage_bench_{uuid4().hex[:8]}"
+        self._made: set[str] = set()
         if shared := os.environ.get("LLM_TRIAGE_SHARED"):
             self.source = f"a quarter each of {', '.join(SETS)}"
             contents = [Path(shared, "data", f"{name}.jsonl").read_bytes() for name in SETS]
@@ -58,16 +63,44 @@ class Workspace:
                 out.writelines(json.dumps(row, ensure_ascii=False) + "\n" for row in self._rows(size))
         return path
 
-    def database(self, size: int) -> Path:
-        path = self.folder / f"{size}.db"
-        if not path.exists():
+    def database(self, size: int) -> Path | str:
+        name = str(size)
+        if not (name in self._made if self._postgres else Path(self._location(name)).exists()):
             self.import_afresh(size)
-        return path
+        return self._location(name)
 
     def import_afresh(self, size: int) -> Cost:
-        for old in self.folder.glob(f"{size}.db*"):
-            old.unlink()
-        return run(COMMAND, "import", self.file(size), "--db", self.folder / f"{size}.db")
+        return run(COMMAND, "import", self.file(size), "--db", self.empty_database(str(size)))
+
+    def empty_database(self, name: str) -> Path | str:
+        self.remove(name)
+        if self._postgres:
+            self._on_server(f'CREATE DATABASE "{self._prefix}_{name}"')
+            self._made.add(name)
+        return self._location(name)
+
+    def remove(self, name: str) -> None:
+        if not self._postgres:
+            for file in self.folder.glob(f"{name}.db*"):
+                file.unlink()
+        elif name in self._made:
+            self._on_server(f'DROP DATABASE "{self._prefix}_{name}" WITH (FORCE)')
+            self._made.remove(name)
+
+    def close(self) -> None:
+        for name in list(self._made):
+            self.remove(name)
+
+    def _location(self, name: str) -> Path | str:
+        if not self._postgres:
+            return self.folder / f"{name}.db"
+        return urlsplit(self._postgres)._replace(path=f"/{self._prefix}_{name}").geturl()
+
+    def _on_server(self, statement: str) -> None:
+        import psycopg
+
+        with psycopg.connect(self._postgres, dbname="postgres", autocommit=True) as connection:
+            connection.execute(statement)
 
     def _rows(self, size: int) -> Iterator[dict[str, Any]]:
         """Each version answers the same prompts, with outputs drawn from different places in each set."""

@@ -50,6 +50,25 @@ def test_stored_sums_equal_a_recount_after_every_kind_of_change(project, seed):
         assert_sums_are_true(project)
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_a_review_among_many_versions_changes_the_sums_as_a_recount_does(project, seed):
+    """Few outputs take up the request and many are cut off, so that causes also rest on unrelated versions."""
+    rng = random.Random(seed)
+    bases = {"root": None, "sft": "root", "rl": "sft", "other-rl": "sft", "apart": None, "alone": None}
+    rows = [
+        output(rng.choice(list(AS)), prompt, version, base_model=base, temperature=rng.choice([0, 1]))
+        | rng.choice([{}, {"generation": "Cheap watches, shipped today, and", "finish_reason": "length"}])
+        for version, base in bases.items()
+        for prompt in range(3)
+        for _ in range(rng.randrange(1, prompt + 2))
+    ]
+    add(project, rows)
+    keys = [each.key for each in stored(project)]
+    for _ in range(25):
+        review(project, rng.choice(keys), rng.choice(list(AS)), bad_item=rng.random() < 0.04)
+        assert_sums_are_true(project)
+
+
 @pytest.mark.parametrize("meanwhile", ["review", "import"])
 def test_a_change_made_while_an_import_is_being_counted_is_not_lost(project, monkeypatch, meanwhile):
     add(project, [output("reasoning_breakdown", version="base")], "base")
