@@ -31,6 +31,7 @@ COMMANDS = (
     "report",
     "queue",
     "mode",
+    "mode_search",
     "user",
     "labeller",
     "judge",

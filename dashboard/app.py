@@ -20,6 +20,7 @@ VIEWS = (
     View("guidelines", "rule", "review"),
     View("taxonomy", "menu_book", "review", needs_records=False),
     View("compare", "compare_arrows", "analyse"),
+    View("modes", "category", "analyse"),
     View("attribution", "account_tree", "analyse"),
     View("refusals", "block", "analyse"),
     View("actions", "task_alt", "analyse"),

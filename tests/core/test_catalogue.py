@@ -31,6 +31,7 @@ SENTENCE = re.compile(r"(^|[.:] )[A-Z“{][^\n]*\b[a-z]+ [a-z]+\b[^\n]*[.?]\s*$"
 # Their sentences are for a language model, a developer or a generated manual page, or are part of a record's key.
 NOT_FOR_USERS = (
     "classifier/judge/instructions.py",
+    "classifier/modes/instructions.py",
     "formats/layouts/call_errors.py",
     "db/migrations/",
 )

@@ -15,8 +15,8 @@ from llm_triage.workflows.analysis import audit_samples
 from llm_triage.workflows.endpoints import judge_settings, judging, probing
 from llm_triage.workflows.endpoints.endpoint_settings import Endpoint, Use
 from llm_triage.workflows.labelling import prelabelling
+from llm_triage.workflows.modes import detecting, judge_detector, marking, suggesting
 from llm_triage.workflows.modes import managing as modes
-from llm_triage.workflows.modes import marking
 from llm_triage.workflows.project import Role, catalogue, open_project
 from llm_triage.workflows.report import pins
 from llm_triage.workflows.review import agreement, dealing, guidelines, queues, review_files, reviewing
@@ -32,6 +32,7 @@ FOR_REVIEWERS = {
     "make a queue": lambda project, key: queues.create_from_keys(project, "new", [key]),
     "add a mode": lambda project, key: modes.add(project, "Evasive"),
     "mark": lambda project, key: marking.mark(project, MODE, {key: True}, MarkSource.PAGE),
+    "suggest modes": lambda project, key: suggesting.by_wording(project),
     "pin": lambda project, key: pins.set_pinned(project, key, True),
     "reorder versions": lambda project, key: catalogue.set_version_order(project, ["v1"]),
 }
@@ -55,6 +56,9 @@ FOR_ADMINS = {
     ),
     "set the rubric": lambda project, key: judge_settings.set_rubric(project, ("Be brief.",)),
     "run the judge": lambda project, key: judging.run(project, None),
+    "run a detector": lambda project, key: detecting.detect(project, None, None),
+    "detect with the judge": lambda project, key: judge_detector.run(project, None),
+    "suggest with the judge": lambda project, key: suggesting.by_judge(project, None),
     "run a probe": lambda project, key: probing.run(project, None),
     "take another name": lambda project, key: preferences.set_local_name(project, "admin"),
     "list accounts": lambda project, key: managing.listing(project),

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from llm_triage.analytics.analysis.patterns import groups
+from llm_triage.analytics.modes.grouping import failure_text, groups
 from llm_triage.core.actions import Kind
 from llm_triage.core.filters import Filter
 from llm_triage.core.message import Message
@@ -18,7 +18,6 @@ from llm_triage.db.project import records
 from llm_triage.workflows.project import Project, blinding
 
 READ_OF_A_KIND = 400
-_CHARACTERS = 400
 
 
 class Pattern(NamedTuple):
@@ -69,30 +68,8 @@ def _patterns_of(kind: Kind, sample: Sequence[StoredRecord], total: int) -> Iter
     for each in sample:
         by_prompt[each.record.prompt_id or each.record.input_digest() or each.key].append(each)
     prompts = list(by_prompt.values())
-    for members, words in groups([_text(own[0]) for own in prompts]):
+    for members, words in groups([failure_text(own[0]) for own in prompts]):
         keys = [each.key for member in members for each in prompts[member]]
         whole = len(keys) == len(sample)
         failures, estimated = round(len(keys) * total / len(sample)), len(sample) < total and not whole
         yield Pattern(kind, words, failures, estimated, whole, prompts[members[0]][0], keys)
-
-
-def _text(stored: StoredRecord) -> str:
-    """What was asked, and what was wrong with the answer."""
-    record, category = stored.record, stored.label.category
-    finding = next((each for each in stored.pre_label.findings if each.category == category), None)
-    evidence = record.generation
-    if finding and finding.span:
-        in_turn = dict(enumerate(record.turns)).get(record.reply_turn if finding.turn is None else finding.turn)
-        evidence = in_turn.content[slice(*finding.span)] if in_turn else ""
-    parts = (record.prompt or "", evidence, " ".join(_quotations(finding.reason)) if finding else "")
-    return "\n".join(part[:_CHARACTERS] for part in parts)
-
-
-def _quotations(reason: object) -> Iterator[str]:
-    """The values of a reason whose names end in `quote`. The rest is the rule's own wording."""
-    if isinstance(reason, tuple):
-        for part in reason:
-            yield from _quotations(part)
-    elif isinstance(reason, Message):
-        for name, value in reason.values.items():
-            yield from (str(value),) if name.endswith("quote") else _quotations(value)

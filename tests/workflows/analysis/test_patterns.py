@@ -1,8 +1,9 @@
 import pytest
 
+from llm_triage.analytics.modes.grouping import _quotations
 from llm_triage.core.filters import EVERYTHING
 from llm_triage.core.message import Message
-from llm_triage.workflows.analysis.patterns import Pattern, _quotations, patterns
+from llm_triage.workflows.analysis.patterns import Pattern, patterns
 from support.projects import add
 
 

@@ -1,0 +1,58 @@
+import pytest
+from playwright.sync_api import expect
+
+from llm_triage.workflows.modes import managing, marking
+from support.browser import settle
+from support.house_habits import brush_offs
+from support.modes import with_notes
+from support.projects import stored
+
+pytestmark = pytest.mark.browser
+
+# Presses keys with no pause, as a Japanese input method reports them. Returns the record shown at each.
+PRESS_AT_ONCE = """(truth) => Array.from({ length: 8 }, () => {
+    const key = document.querySelector(".triage-finder").dataset.key;
+    const press = { key: "Process", keyCode: 229, code: truth[key] ? "KeyY" : "KeyN", bubbles: true };
+    document.body.dispatchEvent(new KeyboardEvent("keydown", press));
+    return key;
+})"""
+
+
+def test_from_notes_to_a_mode_more_of_it_and_a_detector(sqlite_project, server, page):
+    replies = [
+        (row | {"model_version": version, "generation": f"<b>{row['generation']}</b>"}, habit)
+        for version, seed, share in (("v1", 1, 0.4), ("v2", 2, 0.1))
+        for row, habit in brush_offs(80, seed, share)
+    ]
+    truth = with_notes(sqlite_project, replies)
+    page.goto(f"{server.url}/modes")
+    expect(page.get_by_text("There are no modes yet.")).to_be_visible()
+    page.get_by_role("button", name="Suggest modes").click()
+    expect(page.get_by_text("The notes or graders' reasons of 4 records")).to_be_visible()
+    settle(page)
+    page.get_by_role("textbox", name="Name").fill("Brush-off *")
+    page.get_by_role("button", name="Accept").click()
+    expect(page.get_by_role("heading", name="Brush-off *")).to_be_visible()
+
+    queue, answered = page.locator(".triage-finder"), []
+    expect(queue).to_contain_text("Found so far: 4.")
+    expect(queue).to_contain_text("<b>")
+    first = queue.get_attribute("data-key")
+    for key in "nzs":
+        page.keyboard.press(key)
+    for _ in range(7):
+        expect(queue).to_have_attribute("data-unsaved", "0")
+        answered += page.evaluate(PRESS_AT_ONCE, truth)
+    answered.append(queue.get_attribute("data-key"))
+    page.keyboard.press("y" if truth[answered[-1]] else "n")
+    page.get_by_role("radio", name="Detector").click()
+    expect(page.get_by_text("has no detector")).to_be_visible()
+    mode, keys = managing.named(sqlite_project, "Brush-off *"), {each.row: each.key for each in stored(sqlite_project)}
+    marks = {keys[row]: present for row, present in marking.standing_marks(sqlite_project, mode).items()}
+    assert len(marks) == 4 + len(answered) and first not in marks
+    assert marks == {key: truth[key] for key in (*marks, *answered)}
+    assert sum(marks.values()) > 0.75 * sum(truth.values())
+
+    page.get_by_role("button", name="Run the detector").click()
+    expect(page.get_by_text("of the 160 records that it assessed")).to_be_visible()
+    expect(page.get_by_text(f"on {sum(marks.values())} records marked present")).to_be_visible()
