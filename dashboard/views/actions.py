@@ -19,7 +19,7 @@ from llm_triage.workflows.analysis.version_pairs import latest_pair
 from llm_triage.workflows.project import Project, Role
 from llm_triage.workflows.project.catalogue import catalogue
 
-ON_A_PAGE = 10
+ON_A_PAGE = 5
 _LINKED = 50  # Keys in a link to a pattern's records.
 
 
@@ -75,8 +75,7 @@ def _action(
             if action.failures
             else html(words("actions.no_failures"))
         )
-        line(Html(f"<strong>{badge(*kind)}</strong> · {size}"))
-        line(sentences(*action.advice))
+        line(Html(f"<strong>{badge(*kind)}</strong> · {size}<br>{html(sentences(*action.advice))}"))
         if action.causes:
             line(Message("attribution.cause", cause=action.causes_text), quiet=True)
         if follow_up := action.follow_up:
@@ -90,7 +89,7 @@ def _action(
             why = "follow_up.filtered_by_label" if chosen.selects_by_label else "follow_up.needs_two_versions"
             line(Message(why), quiet=True)
     with form:
-        # A form has five widgets, and ten open forms make the page slow.
+        # An open form for every remedy makes the page slow.
         editing = st.expander(words("actions.edit"), first, key=_key(kind, "editing"), on_change="rerun")
         if editing.open:
             with editing:

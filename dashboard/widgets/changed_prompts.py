@@ -82,15 +82,25 @@ def _side_by_side(
         line(words("changed.none"), quiet=True)
     if len(examples) < len(asked_for):
         notice(Message("blinding.left_out"))
-    for example in examples:
-        with st.container(border=True):
-            asked, *sides = st.columns(3)
-            with asked:
-                record.inputs(example.b)
-            for column, stored, counted in zip(sides, (example.a, example.b), example.counted, strict=True):
-                with column:
-                    record.output(stored)
-                    notes(stored, counted)
+    for example in examples[:1]:
+        _both_outputs(example, notes)
+    if examples[1:]:  # They are far below the chart, and take the browser longer to draw than all the rest.
+        more = st.expander(words("changed.rest_of_page"), key="changed_rest", on_change="rerun")
+        if more.open:
+            with more:
+                for example in examples[1:]:
+                    _both_outputs(example, notes)
+
+
+def _both_outputs(example: ChangedPrompt[Counted], notes: Callable[[StoredRecord, Counted], None]) -> None:
+    with st.container(border=True):
+        asked, *sides = st.columns(3)
+        with asked:
+            record.inputs(example.b)
+        for column, stored, counted in zip(sides, (example.a, example.b), example.counted, strict=True):
+            with column:
+                record.output(stored)
+                notes(stored, counted)
 
 
 def _label_notes(stored: StoredRecord, counted: PairedOutput) -> None:
