@@ -33,11 +33,8 @@ def show(briefing: Briefing, chosen: Filter) -> None:
         verdict.append(html(standing.caveats))
     if standing.pair:
         verdict.append(_link(Topic.COMPARISON, filters.parameters(chosen, model_version=standing.pair), standing.pair))
-    rows = [
-        " ".join(verdict),
-        " ".join(_linked(each, standing.pair) for each in (briefing.failure, briefing.checked)),
-        _linked(briefing.next_step, standing.pair),
-    ]
+    statements = (briefing.failure, briefing.checked, briefing.next_step)
+    rows = [" ".join(verdict), *(_linked(each, standing.pair) for each in statements)]
     notice(Html("<br>".join(rows)), NOTICE_OF[standing.result])
 
 
