@@ -206,8 +206,7 @@ def _status(statuses: set[str]) -> Condition:
 
 
 def _has_mode(connection: Connection, names: Iterable[str]) -> Condition:
-    meant = (modes.find(connection, name) or modes.named(connection, name) for name in names)  # Old addresses work.
-    marked = (marks.standing(connection, mode, true()) for mode in meant)
+    marked = (marks.standing(connection, modes.named(connection, name), true()) for name in names)
     rows = sorted({row for answers in marked for row, present in answers.items() if present})
     # Written into the statement, since there may be more of them than a statement can have parameters.
     return labels.c.record.in_(bindparam(None, rows, expanding=True, literal_execute=True))

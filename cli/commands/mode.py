@@ -51,7 +51,7 @@ def mark(
     from llm_triage.workflows.modes import managing
     from llm_triage.workflows.modes.mark_files import import_marks
 
-    mode = managing.named(project, name)
+    mode = managing.named_now(project, name)
     saved = import_marks(
         project, mode, *options.source(file), chosen=chosen, reviewer=reviewer, encoding=encoding, tell=output.tell
     )
@@ -88,7 +88,7 @@ def edit(
     """Change a mode's definition, or move it to another category."""
     from llm_triage.workflows.modes import managing
 
-    mode = managing.edit(project, managing.named(project, name), definition=definition, category=category)
+    mode = managing.edit(project, managing.named_now(project, name), definition=definition, category=category)
     output.tell(Message("mode.saved", name=mode.name, category=mode.category))
 
 
@@ -98,7 +98,7 @@ def rename(project: "Project", old: str, new: str) -> None:
     """Rename a mode. Its marks, verdicts and action follow."""
     from llm_triage.workflows.modes import managing
 
-    mode = managing.named(project, old)
+    mode = managing.named_now(project, old)
     output.tell(Message("mode.renamed", old=mode.name, new=managing.edit(project, mode, name=new).name))
 
 
@@ -108,8 +108,8 @@ def merge(project: "Project", name: str, into: str) -> None:
     """Merge the mode NAME into the mode INTO. A record that had either has INTO."""
     from llm_triage.workflows.modes import managing
 
-    mode = managing.named(project, name)
-    kept = managing.merge(project, mode, managing.named(project, into))
+    mode = managing.named_now(project, name)
+    kept = managing.merge(project, mode, managing.named_now(project, into))
     output.tell(Message("mode.merged", old=mode.name, new=kept.name))
 
 
@@ -119,7 +119,7 @@ def delete(project: "Project", name: str, yes: options.Yes = False) -> None:
     """Delete a mode and its marks. Verdicts keep their category."""
     from llm_triage.workflows.modes import managing
 
-    mode = managing.named(project, name)
+    mode = managing.named_now(project, name)
     if not yes:
         question = Message("mending.ask", warning=managing.delete_warning(project, mode))
         typer.confirm(output.printable(question), abort=True, err=True)

@@ -68,7 +68,7 @@ def _pre_label(project: Project, stored: StoredRecord) -> None:
     st.header(words("record_page.pre_label"), anchor=False)
     assured = assurance.of_record(project, stored)
     name = html(Message("passes.unchecked")) if assured.unchecked else badge(proposed.category, proposed.subtype)
-    line(Html(f"{name}. {html(proposed.reason)}"))
+    line(Html(f"{name}{html(words('separator.after_label'))}{html(proposed.reason)}"))
     line(Html(" · ".join(html(part) for part in (assured.text, assured.grade) if part)), quiet=True)
     if reason := grader_reason(stored.record.metadata):
         block(words("record_page.grader_reason"), reason)

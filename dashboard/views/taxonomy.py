@@ -36,9 +36,10 @@ def _category(category: Category, modes: list[Mode]) -> None:
     st.markdown(f"### {swatch} {term.name}", unsafe_allow_html=True)
     _explain(term)
     if modes:
-        st.markdown(f"#### {words('taxonomy_modes.heading')}")
         rows = [(anchor(mode.name, "records", mode=mode.name), mode.definition) for mode in modes]
-        table([words("mode_list.name"), words("mode_list.definition")], rows)
+        with st.container(border=True):
+            st.markdown(f"#### {words('taxonomy_modes.heading')}")
+            table([words("mode_list.name"), words("mode_list.definition")], rows)
     for subtype in SUBTYPES[category]:
         term = section("subtype")[subtype]
         with st.container(border=True):

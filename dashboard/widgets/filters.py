@@ -20,7 +20,7 @@ from llm_triage.workflows.project.catalogue import Catalogue, catalogue
 
 INPUTS = ("dataset", "model_version", "task", "temperature", "prompt_type", "metadata")  # What no label changes.
 _DAYS = ("reviewed_since", "reviewed_until")
-_LABELS = ("category", "mode", "status", "reviewed_by", *_DAYS, "subtype", "outcome", "pre_label", "flag", "refusal")
+_LABELS = ("category", "status", "mode", "reviewed_by", *_DAYS, "subtype", "outcome", "pre_label", "flag", "refusal")
 EVERY = ("search", *INPUTS[:2], *_LABELS, *INPUTS[2:])
 
 _FLAGS = ("conflict", "unverifiable", "bad_item", "question", *GraderFlag)

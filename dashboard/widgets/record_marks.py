@@ -27,8 +27,9 @@ def show(project: Project, stored: StoredRecord) -> None:
     if not project.actor.has(Role.REVIEWER):
         return
     with st.container(horizontal=True, vertical_alignment="bottom"):
+        order = [*marked, *(each for each in modes if each not in marked)]
         key = f"mode_to_mark_{stored.key}"
-        chosen = st.selectbox(words("mode_list.name"), list(modes), 0, lambda each: modes[each].name, key, width=320)
+        chosen = st.selectbox(words("mode_list.name"), order, 0, lambda each: modes[each].name, key, width=320)
         _buttons(project, stored, marked.get(chosen) or MarkedMode(modes[chosen], None, []))
     if definition := modes[chosen].definition:
         line(definition, quiet=True)

@@ -39,14 +39,19 @@ def find(connection: Connection, name: str) -> Mode | None:
 
 
 def named(connection: Connection, name: str) -> Mode:
-    """The mode that has this name now. A command must not change or delete a mode by a name that was merged into it."""
     if found := find(connection, name):
-        if folded(found.name) != folded(name):
-            raise NotFoundError(Message("mode.former_name", old=name, new=found.name))
         return found
     if known := [mode.name for mode in listing(connection)]:
         raise NotFoundError(Message("mode.unknown", name=name, known=known))
     raise NotFoundError(Message("mode.none_yet", name=name, fix=Message("mode.add_one")))
+
+
+def named_now(connection: Connection, name: str) -> Mode:
+    """Refuses a former name."""
+    found = named(connection, name)
+    if folded(found.name) != folded(name):
+        raise NotFoundError(Message("mode.former_name", old=name, new=found.name))
+    return found
 
 
 def add(connection: Connection, name: str, definition: str, category: Category) -> Mode:

@@ -24,9 +24,15 @@ def listing(project: Project) -> list[Mode]:
 
 
 def named(project: Project, name: str) -> Mode:
-    """Ignores case and full-width forms. An unknown name is refused with the known ones."""
+    """Ignores case and full-width forms, and knows former names. An unknown name is refused with the known ones."""
     with project.database.read() as connection:
         return modes.named(connection, name)
+
+
+def named_now(project: Project, name: str) -> Mode:
+    """For a command, which must not change or delete a mode by a name that was merged into it."""
+    with project.database.read() as connection:
+        return modes.named_now(connection, name)
 
 
 def add(project: Project, name: str, definition: str = "", category: Category = Category.OTHER) -> Mode:

@@ -82,7 +82,7 @@ def checked_filter(project: Project, chosen: Filter) -> Filter:
     require_known("prompt_type", chosen.prompt_type, held.prompt_types)
     require_known("metadata_column", [column for column, _ in chosen.metadata], list(held.metadata))
     with project.database.read() as connection:
-        current = tuple(modes.named(connection, name).name for name in chosen.mode)
+        current = tuple(modes.named_now(connection, name).name for name in chosen.mode)
     return msgspec.structs.replace(chosen, dataset=tuple(name for found in meant for name in found), mode=current)
 
 

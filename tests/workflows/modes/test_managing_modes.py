@@ -47,7 +47,8 @@ def test_a_rename_reaches_reviews_filters_sums_and_the_action(project):
     assert marking.standing_marks(project, mode) == {first.row: True}
     assert [each.key for each in stored(project, Filter(mode=(old,)))] == [first.key]
     with pytest.raises(NotFoundError, match="is now named “Wrong honorifics”"):
-        managing.named(project, old)
+        managing.named_now(project, old)
+    assert managing.named(project, old) == new
 
 
 @pytest.mark.parametrize("name", ["", "x" * 61, "wrong_number", "wrong  NUMBER", "other", "rude", "Ｒｕｄｅ", "(none)"])

@@ -8,11 +8,13 @@ from llm_triage.core.modes import MarkSource
 from llm_triage.core.review import Verdict
 from llm_triage.core.taxonomy import Category
 from llm_triage.workflows.exporting import exports
+from llm_triage.workflows.importing.sources import Earlier, ReadOptions, Source
+from llm_triage.workflows.importing.storing import import_files
 from llm_triage.workflows.modes import managing, marking
 from llm_triage.workflows.modes.mark_files import import_marks
 from llm_triage.workflows.project import Role, catalogue, mending, open_project, records
 from llm_triage.workflows.review import agreement, queues, review_files
-from support.projects import add, assert_sums_are_true, output, review, stored
+from support.projects import add, assert_sums_are_true, output, postgres_database, review, stored, write_jsonl
 
 RUDE = Filter(mode=("rude",))
 
@@ -125,6 +127,27 @@ def test_a_blind_queue_hides_other_peoples_marks_until_the_record_is_answered(sq
         exports.export(blind, RUDE, "jsonl", io.BytesIO())
     review(project, a.key, "other", "reviewer-b")
     assert [each.key for each in stored(blind, RUDE)] == [a.key]
+
+
+def test_marks_are_copied_to_postgres(sqlite_project):
+    mode, a, b, _ = prepared(sqlite_project)
+    say(sqlite_project, mode, a, True)
+    with postgres_database() as url:
+        sqlite_project.back_up(url)
+        copy = open_project(url)
+        say(copy, mode, b, False)
+        assert marking.standing_marks(copy, mode) == {a.row: True, b.row: False}
+        copy.database.close()
+
+
+def test_a_replaced_record_keeps_its_marks(sqlite_project, tmp_path):
+    path = write_jsonl(tmp_path / "rows.jsonl", [{"id": "1", "ask": "Why?", "generation": "Because."}])
+    import_files(sqlite_project, [Source(path, path.name)])
+    mode, (record,) = managing.add(sqlite_project, "Rude"), stored(sqlite_project)
+    say(sqlite_project, mode, record, True)
+    again = Source(path, path.name, None, ReadOptions(mapping={"context": "ask"}), Earlier.REPLACE)
+    assert import_files(sqlite_project, [again])[0].replaced == 1
+    assert [each.record.context for each in stored(sqlite_project, RUDE)] == ["Why?"]
 
 
 def test_marks_follow_their_records(project, tmp_path):

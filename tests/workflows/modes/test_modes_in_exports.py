@@ -53,7 +53,7 @@ def test_an_export_read_back_has_the_same_keys_modes_and_marks(marked, format, t
     exports.export(marked, EVERYTHING, format, path := tmp_path / f"out.{format}")
     other = open_project(tmp_path / "other.db")
     (first,) = import_files(other, [Source(path, path.name, "synthetic")])
-    assert first.details == [each for each in first.details if each.id != "mark.modes_changed"]
+    assert "mark.modes_changed" not in [each.id for each in first.details]
     revision = other.revision()
     import_files(other, [Source(path, path.name, "synthetic")])
     assert other.revision() == revision
