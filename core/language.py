@@ -1,6 +1,7 @@
 """The language of whoever is reading. It is looked up when a message is put into words, never before."""
 
 import os
+import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -56,13 +57,13 @@ def languages() -> tuple[str, ...]:
 
 
 def first_known(*tags: str | None) -> str | None:
-    """The language of the first tag that has a catalogue.
+    """The language of the first tag that has a catalogue. A tag may also be a list, as in Accept-Language.
 
-    >>> first_known(None, "tlh", "ja-JP", "en")
+    >>> first_known(None, "tlh,ja-JP;q=0.9", "en")
     'ja'
     """
     known = {code.lower(): code for code in languages()}
-    spelt = (tag.strip().lower().replace("-", "_") for tag in tags if tag)
+    spelt = (tag.strip().lower().replace("-", "_") for each in tags for tag in re.split("[,;]", each or ""))
     return next((known[code] for tag in spelt for code in (tag, tag.partition("_")[0]) if code in known), None)
 
 

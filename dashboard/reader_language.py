@@ -1,7 +1,6 @@
 """Which language a browser tab is shown in, and the switch that changes it."""
 
 import json
-import re
 from contextlib import suppress
 from pathlib import Path
 
@@ -10,7 +9,7 @@ import streamlit as st
 from llm_triage.core.errors import TriageError
 from llm_triage.core.language import ENGLISH, configured_language, current_language, first_known, look_up_with
 from llm_triage.core.message import language_names
-from llm_triage.dashboard import session, streamlit_internals
+from llm_triage.dashboard import session, streamlit_internals, streamlit_text
 from llm_triage.workflows.accounts import preferences
 
 _COOKIE = "llm_triage_language"
@@ -28,9 +27,9 @@ def decide() -> None:
     if "saved_language" not in state:
         with suppress(TriageError):  # The page says what is wrong, and the next run asks again.
             state["saved_language"] = _saved()
-    accepted = re.split("[,;]", st.context.headers.get("accept-language", ""))
+    accepted = st.context.headers.get("accept-language")
     wanted = (state.get("saved_language"), state.get("asked_language"), configured_language(), st.context.locale)
-    state["language"] = first_known(*wanted, *accepted) or ENGLISH
+    state["language"] = first_known(*wanted, accepted) or ENGLISH
 
 
 def tell_browser() -> None:
@@ -38,6 +37,7 @@ def tell_browser() -> None:
     settings = {
         "language": current_language().replace("_", "-"),
         "inAddress": "asked_language" in st.session_state,
+        "replacements": streamlit_text.replacements(current_language()),
         "cookie": st.session_state.get("language_cookie"),
     }
     script = f"<script>{{const settings = {json.dumps(settings)};\n{_SCRIPT}}}</script>"

@@ -10,6 +10,7 @@ import streamlit as st
 
 from llm_triage.core.errors import SignedOutError, StorageError
 from llm_triage.core.language import current_language
+from llm_triage.core.message import words
 from llm_triage.dashboard.launch import DEMO_VARIABLE
 from llm_triage.dashboard.sign_in import SignIn
 from llm_triage.workflows.accounts import preferences, signing_in
@@ -88,8 +89,16 @@ def _opened(location: str | None) -> Project:
     return open_project(location)
 
 
-@st.cache_resource(show_spinner=False)
 def _demo() -> Project:
+    if "demo_loaded" not in st.session_state:
+        with st.spinner(words("shell.loading_demo")):
+            _loaded_demo()
+        st.session_state["demo_loaded"] = True
+    return _loaded_demo()
+
+
+@st.cache_resource(show_spinner=False)
+def _loaded_demo() -> Project:
     from llm_triage.workflows.importing.demo import demo_project
 
     return demo_project()

@@ -8,12 +8,14 @@ from typing import NamedTuple
 
 import streamlit as st
 
-from llm_triage.core.message import words
+from llm_triage.core.language import ENGLISH, current_language
+from llm_triage.core.message import Message, words
 from llm_triage.dashboard import reader_language, session
 from llm_triage.dashboard.widgets import former_names, identity, navigation
-from llm_triage.dashboard.widgets.text import explained
+from llm_triage.dashboard.widgets.text import explained, line
 from llm_triage.workflows.project import blinding
 from llm_triage.workflows.project.catalogue import is_empty
+from llm_triage.workflows.project.english_findings import has_english_findings
 
 _HERE = Path(__file__).parent
 _MENUS = ("", "import", "review", "analyse", "share", "settings")
@@ -26,6 +28,7 @@ class View(NamedTuple):
     listed: bool = True
     needs_records: bool = True
     downloads_labels: bool = False
+    shows_findings: bool = False
 
     @property
     def title(self) -> str:
@@ -62,5 +65,7 @@ def _render(view: View) -> None:
         former_names.update_address()
         if view.downloads_labels:
             blinding.require_none_withheld(session.current_project())
+        if view.shows_findings and current_language() != ENGLISH and has_english_findings(session.current_project()):
+            line(Message("shell.english_findings"), quiet=True)
         module = "welcome" if view.needs_records and is_empty(session.current_project()) else view.module
         import_module(f"llm_triage.dashboard.views.{module}").render()

@@ -9,7 +9,7 @@ from urllib.parse import quote, urlencode
 
 from jinja2 import Template
 from starlette.concurrency import run_in_threadpool
-from starlette.datastructures import MutableHeaders
+from starlette.datastructures import URL, MutableHeaders, QueryParams
 from starlette.formparsers import FormParser
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 from starlette.requests import HTTPConnection, Request
@@ -19,6 +19,8 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
 from llm_triage.core.errors import NotAllowedError, StorageError
+from llm_triage.core.language import configured_language, current_language, first_known, reading_in
+from llm_triage.core.message import language_names, words
 from llm_triage.dashboard.widgets.text import say
 from llm_triage.workflows.accounts import signing_in
 from llm_triage.workflows.project import Project
@@ -45,11 +47,12 @@ class SignIn:
         if scope["type"] == "websocket":
             await self._socket(HTTPConnection(scope), receive, send)
         elif scope["type"] == "http" and not _OPEN.fullmatch(scope["path"].removeprefix(self.base)):
+            request = Request(scope, receive)
             try:
-                answer = await self._answer(Request(scope, receive))
+                answer = await self._answer(request)
                 await answer(scope, receive, _privately(send))
             except StorageError:  # Its message names the database, which is not for strangers.
-                answer = PlainTextResponse("The database is not answering. Try again in a moment.", 503)
+                answer = _refusal(request, "sign_in_page.no_database", 503)
                 await answer(scope, receive, _privately(send))
         else:
             await self.app(scope, receive, send)
@@ -57,21 +60,21 @@ class SignIn:
     async def _answer(self, request: Request) -> ASGIApp:
         path, reading = request.scope["path"].removeprefix(self.base), request.method in ("GET", "HEAD")
         if not reading and not _same_origin(request):
-            return PlainTextResponse("This came from another site, or the proxy changed the Host header.", 403)
+            return _refusal(request, "sign_in_page.other_site", 403)
         if (request.method, path) == ("POST", "/sign-in"):
             return RequestBodyLimitMiddleware(request_response(self._sign_in), _LARGEST_FORM)
         if (request.method, path) == ("POST", "/sign-out"):
             return await self._sign_out(request)
         known = await self._knows(request)
         if path == "/sign-in":
-            return self._onward(request) if known else _form()
+            return self._onward(request) if known else _form(request)
         if known:
             return Response(status_code=204) if path == "/signed-in" else self.app
         if reading and "text/html" in request.headers.get("accept", ""):
             query = request.scope["query_string"].decode("latin-1")
             wanted = quote(request.scope["path"]) + (f"?{query}" if query else "")
             return RedirectResponse(f"{self.base}/sign-in?{urlencode({'next': wanted})}", 303)
-        return PlainTextResponse("Sign in first.", 401)
+        return _refusal(request, "sign_in_page.required", 401)
 
     async def _sign_in(self, request: Request) -> Response:
         # Not request.form(), which would also parse file uploads. The size limit already bounds the number of fields.
@@ -82,7 +85,7 @@ class SignIn:
             async with self._hashing:
                 token = await run_in_threadpool(signing_in.sign_in, self.project, name, password, address)
         except NotAllowedError as error:
-            return _form(name, say(error), 429 if isinstance(error, signing_in.ThrottledError) else 401)
+            return _form(request, name, error, 429 if isinstance(error, signing_in.ThrottledError) else 401)
         response = self._onward(request)
         # Behind a proxy the request itself is plain HTTP, but the browser says where its page came from.
         secure = request.scope["scheme"] == "https" or request.headers.get("origin", "").startswith("https:")
@@ -99,7 +102,10 @@ class SignIn:
 
     def _onward(self, request: Request) -> Response:
         wanted = request.query_params.get("next", "")
-        return RedirectResponse(wanted if _OWN_PATH.fullmatch(wanted) else f"{self.base}/", 303)
+        address = wanted if _OWN_PATH.fullmatch(wanted) else f"{self.base}/"
+        if asked := first_known(request.query_params.get("lang")):
+            address = str(URL(address).include_query_params(lang=asked))
+        return RedirectResponse(address, 303)
 
     async def _socket(self, connection: HTTPConnection, receive: Receive, send: Send) -> None:
         """A socket outlives the request that opened it, so it is closed once its sign-in ends."""
@@ -135,8 +141,28 @@ class SignIn:
         return await run_in_threadpool(signing_in.actor_of, self.project, token) is not None
 
 
-def _form(name: str = "", problem: str = "", status: int = 200) -> Response:
-    return HTMLResponse(_PAGE.render(name=name, problem=problem), status)
+def _form(request: Request, name: str = "", problem: object = "", status: int = 200) -> Response:
+    with reading_in(_language(request)):
+        others = [
+            (code, label, "?" + urlencode({**request.query_params, "lang": code}))
+            for code, label in language_names().items()
+            if code != current_language()
+        ]
+        language = current_language().replace("_", "-")
+        page = _PAGE.render(name=name, problem=say(problem), words=words, language=language, other_languages=others)
+    return HTMLResponse(page, status)
+
+
+def _refusal(request: Request, id: str, status: int) -> Response:
+    with reading_in(_language(request)):
+        return PlainTextResponse(words(id), status)
+
+
+def _language(request: Request) -> str | None:
+    """Nobody is signed in, so there is no saved choice."""
+    onward = QueryParams(request.query_params.get("next", "").partition("?")[2])
+    asked = (request.query_params.get("lang"), onward.get("lang"))
+    return first_known(*asked, configured_language(), request.headers.get("accept-language"))
 
 
 def _same_origin(connection: HTTPConnection) -> bool:

@@ -80,11 +80,17 @@ def chromium():
 
 
 @contextmanager
-def new_page(browser, scheme="light", width=1366, height=768):
-    context = browser.new_context(viewport={"width": width, "height": height}, color_scheme=scheme)
+def new_page(browser, scheme="light", width=1366, height=768, locale="en-US"):
+    context = browser.new_context(viewport={"width": width, "height": height}, color_scheme=scheme, locale=locale)
     context.set_default_timeout(60_000)
     yield context.new_page()
     context.close()
+
+
+def switch_language(page, name):
+    page.locator(".st-key-language_switch button:visible").click()
+    page.get_by_role("menuitem", name=name).click()
+    settle(page)
 
 
 def settle(page):
