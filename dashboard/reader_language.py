@@ -40,7 +40,8 @@ def tell_browser() -> None:
         "replacements": streamlit_text.replacements(current_language()),
         "cookie": st.session_state.get("language_cookie"),
     }
-    script = f"<script>{{const settings = {json.dumps(settings)};\n{_SCRIPT}}}</script>"
+    written = json.dumps(settings).replace("<", r"\u003c")
+    script = f"<script>{{const settings = {written};\n{_SCRIPT}}}</script>"
     st.container(key="language_script").html(script, unsafe_allow_javascript=True)
 
 

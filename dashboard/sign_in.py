@@ -148,8 +148,9 @@ def _form(request: Request, name: str = "", problem: object = "", status: int = 
             for code, label in language_names().items()
             if code != current_language()
         ]
+        text = {part: words(f"sign_in_page.{part}") for part in ("title", "heading", "name", "password", "hint")}
         language = current_language().replace("_", "-")
-        page = _PAGE.render(name=name, problem=say(problem), words=words, language=language, other_languages=others)
+        page = _PAGE.render(name=name, problem=say(problem), text=text, language=language, other_languages=others)
     return HTMLResponse(page, status)
 
 

@@ -121,3 +121,11 @@ def test_only_loopback_under_its_own_names_goes_without_sign_in(address, names, 
 def test_a_public_host_is_a_bare_name(name):
     with pytest.raises(InputError, match="--public-host"):
         public_name(name)
+
+
+def test_the_form_and_its_errors_are_in_the_visitors_language(client):
+    japanese = {"Accept-Language": "fr,ja;q=0.8"}
+    assert '<html lang="ja">' in client.get("/sign-in", headers=japanese).text
+    assert "Sign in to" in client.get("/sign-in", params={"next": "/review?lang=en"}, headers=japanese).text
+    assert 'role="alert">名前' in client.post("/sign-in?lang=ja", data={"name": "nobody"}).text
+    assert client.post("/sign-in?next=/review&lang=ja", data=FORM).headers["location"] == "/review?lang=ja"
