@@ -11,6 +11,7 @@ from llm_triage.formats.advice import choices, shell_word
 from llm_triage.formats.gold_answers import other_outputs
 from llm_triage.formats.names import DOUBTFUL_OUTPUTS, could_be_output, field_of, listing, simplified
 from llm_triage.formats.rows import Columns, MappingError, Place, ReadOptions, note
+from llm_triage.formats.spool import Spool
 
 ABSENT: Any = object()
 _PICTURE_COLUMNS = frozenset(map(simplified, ("image", "image_url", "image_path", "image_file", "画像")))
@@ -25,21 +26,21 @@ class Chooser:
         self._unfit: dict[str, tuple[Place, str]] = {}  # Named like a field, but holding something else: where, what.
         self._partly_fit: set[str] = set()
         self._outranked: dict[str, str] = {}
-        self._sample: list[Columns] = []
+        self._sample: Spool[Columns] = Spool()
 
-    def study(self, rows: Iterable[tuple[Place, Columns]]) -> None:
-        shapes: dict[tuple[str, ...], None] = {}
-        for place, row in rows:
-            self._sample.append(row)
-            shapes[tuple(row)] = None
-            for column, value in row.items():
-                field, rank = field_of(column)
-                if not (field and (rank or (field == "context" and isinstance(value, list)))):
-                    continue
-                if cause := _misfit(field, value):
-                    self._unfit.setdefault(column, (place, cause))
-                elif not is_missing(value):
-                    self._partly_fit.add(column)
+    def study(self, place: Place, row: Columns) -> None:
+        self._sample.append(row)
+        for column, value in row.items():
+            field, rank = field_of(column)
+            if not (field and (rank or (field == "context" and isinstance(value, list)))):
+                continue
+            if cause := _misfit(field, value):
+                self._unfit.setdefault(column, (place, cause))
+            elif not is_missing(value):
+                self._partly_fit.add(column)
+
+    def rank_rivals(self, shapes: Iterable[Sequence[str]]) -> None:
+        """Takes the sets of columns that the first rows have, once all of those are studied."""
         for columns in shapes:
             for field, rivals in self._candidates(columns).items():
                 if field != "generation" or field_of(rivals[0])[1] == 0:
@@ -84,7 +85,7 @@ class Chooser:
         if self._has_reference(columns):
             return
         unmapped = [column for column in columns if column not in self._options.mapping.values()]
-        likely, possible = other_outputs(answer, unmapped, self._sample)
+        likely, possible = other_outputs(answer, unmapped, list(self._sample))
         likely = [column for column in rivals if column != answer] or likely
         if not (others := likely or possible):
             return

@@ -24,6 +24,7 @@ from llm_triage.formats.layouts.layout import Item, Layout, Surroundings, split_
 from llm_triage.formats.limits import check_texts
 from llm_triage.formats.names import field_of, listing
 from llm_triage.formats.rows import BadRow, Columns, MappingError, Place, RawRow, ReadOptions, Row, note
+from llm_triage.formats.spool import Spool
 
 SAMPLE_ROWS = 200
 _MAX_PLANS = 2000
@@ -70,29 +71,27 @@ class Mapper:
             if meant := field_of(name)[0] or next(iter(get_close_matches(name, CONVERTERS, 1, 0.8)), None):
                 note(around.notes, Message("column.fixed_as_metadata", name=name, meant=meant))
         rows = wrapped_replies.opened(rows, options)
-        sample = list(islice(rows, SAMPLE_ROWS))
+        sample = Spool(islice(rows, SAMPLE_ROWS))
         self.is_empty = not sample
         self._rows = chain(sample, rows)
-        self._study([(at, row) for at, row in sample if not isinstance(row, BadRow)], len(sample) < SAMPLE_ROWS)
+        self._study(sample, len(sample) < SAMPLE_ROWS)
 
-    def _study(self, sample: list[tuple[Place, Columns]], is_everything: bool) -> None:
-        items: list[tuple[Columns, Columns]] = []
-        places: list[Place] = []
-        for place, row in sample:
-            try:
-                unpacked = self._unpack(row, candidates(tuple(row)))
-            except (InputError, RecursionError):
-                continue  # Reported in its turn.
-            items += [(row, row)] if unpacked is None else [(split_unnamed(item.columns)[0], row) for item in unpacked]
-            places += [place] * (len(items) - len(places))
-        self.columns = list(dict.fromkeys(column for columns, _ in items for column in columns))
-        self._chooser.study(zip(places, (columns for columns, _ in items), strict=True))
-        plans = [self._plan(tuple(columns)) for columns, _ in items]
-        for field, path in self._options.mapping.items():
-            if path and any(_reach(columns, row, path) is not ABSENT for columns, row in items):
+    def _study(self, sample: Iterable[RawRow], is_everything: bool) -> None:
+        paths = {field: path for field, path in self._options.mapping.items() if path}
+        shapes: dict[tuple[str, ...], None] = {}
+        reached: set[str] = set()
+        for place, columns, row in self._items_in(sample):
+            self._chooser.study(place, columns)
+            shapes[tuple(columns)] = None
+            reached.update(field for field, path in paths.items() if _reach(columns, row, path) is not ABSENT)
+        self.columns = list(dict.fromkeys(chain.from_iterable(shapes)))
+        self._chooser.rank_rivals(shapes)
+        plans = list(map(self._plan, shapes))
+        for field, path in paths.items():
+            if field in reached:
                 self._unseen.discard(path)
                 self.mapping.setdefault(field, path)
-        if not items:
+        if not shapes:
             return
         if plans[0].fault and all(plan.fault for plan in plans):
             raise MappingError(plans[0].fault, self.columns)
@@ -102,6 +101,18 @@ class Mapper:
         needs_none = {"error", "tool_calls"} & self.mapping.keys() and len(self.mapping) == len(self.columns)
         if not (needs_none or "generation" in self.mapping | self._fixed):
             raise MappingError(Message("column.no_output", columns=listing(self.columns)), self.columns)
+
+    def _items_in(self, sample: Iterable[RawRow]) -> Iterator[tuple[Place, Columns, Columns]]:
+        """The columns of each record, and the row that they came from. Faults are reported in their turn."""
+        for place, row in sample:
+            if isinstance(row, BadRow):
+                continue
+            try:
+                unpacked = self._unpack(row, candidates(tuple(row)))
+            except (InputError, RecursionError):
+                continue
+            for columns in [row] if unpacked is None else [split_unnamed(item.columns)[0] for item in unpacked]:
+                yield place, columns, row
 
     def _check_all_seen(self) -> None:
         if self._unseen:

@@ -6,6 +6,7 @@ from typing import Any, BinaryIO
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from llm_triage.core.batches import BATCH_BYTES
 from llm_triage.core.errors import InputError
 from llm_triage.core.message import Message, message_of
 from llm_triage.core.values import plain
@@ -35,12 +36,13 @@ def read(stream: BinaryIO) -> tuple[Iterator[RawRow], Callable[[], float]]:
     except _DAMAGE as error:
         raise _damaged(error) from None
     check_unpacked(unpacked, stream.seek(0, 2))
+    at_once = min(_ROWS_READ_AT_ONCE, 1 + BATCH_BYTES * file.metadata.num_rows // max(unpacked, 1))
 
     def rows() -> Iterator[RawRow]:
         nonlocal done
         kept = [index for index, name in enumerate(names) if not is_index(name, ())]
         try:
-            for batch in file.iter_batches(_ROWS_READ_AT_ONCE, use_threads=False):
+            for batch in file.iter_batches(at_once, use_threads=False):
                 for cells in zip(*(_values(batch.column(index)) for index in kept), strict=True):
                     done += 1
                     row = {names[index]: cell for index, cell in zip(kept, cells, strict=True)}

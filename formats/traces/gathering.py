@@ -3,6 +3,7 @@
 import pickle
 import tempfile
 from collections.abc import Iterable, Iterator
+from functools import partial
 from itertools import chain
 from typing import NamedTuple
 
@@ -28,7 +29,7 @@ _CURSORS = (("meta", "cursor"), ("cursors", "next"), ("next_cursor",), ("next_pa
 
 
 class _Gathered(NamedTuple):
-    format: TraceFormat
+    format_id: str
     pieces: list[Piece]
 
 
@@ -140,11 +141,11 @@ def _rows(trace: list[_Stored], pieces: list[Piece], around: Surroundings) -> It
         yield from ((trace[index].place, row) for index, row in kept.items())
     else:  # A mapping may name a path into the row of the outermost span.
         root = next((piece for piece in pieces if not piece.parent), pieces[0])
-        yield trace[0].place, root.row | {_GATHERED: _Gathered(found, pieces)}
+        yield trace[0].place, root.row | {_GATHERED: _Gathered(found.id, pieces)}
 
 
-def _unpack(row: Columns, around: Surroundings) -> Iterator[Item]:
-    found, pieces = row[_GATHERED]
+def _unpack(found: TraceFormat, row: Columns, around: Surroundings) -> Iterator[Item]:
+    pieces = row[_GATHERED].pieces
     try:
         yield from records.items(found.read(pieces), around.options.unit, around.notes)
     except InputError as error:  # One line may hold thousands of traces.
@@ -152,7 +153,7 @@ def _unpack(row: Columns, around: Surroundings) -> Iterator[Item]:
 
 
 def _layout(found: TraceFormat) -> Layout:
-    return Layout(found.id, (_GATHERED,), lambda row: row[_GATHERED].format is found, _unpack)
+    return Layout(found.id, (_GATHERED,), lambda row: row[_GATHERED].format_id == found.id, partial(_unpack, found))
 
 
 LAYOUTS = tuple(map(_layout, FORMATS))
