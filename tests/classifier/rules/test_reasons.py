@@ -9,9 +9,9 @@ from babel.messages.pofile import read_po
 from llm_triage.classifier import classify
 from llm_triage.classifier.rules.grounding.lexicon import WEEKDAYS
 from llm_triage.classifier.rules.languages import RECOGNISED
+from llm_triage.core.language import CATALOGUES
 from llm_triage.core.message import Message
 from llm_triage.core.record import Record, Tool, ToolCall
-from llm_triage.core.translations import FOLDER
 from support.hostile_records import random_record
 
 
@@ -30,7 +30,7 @@ def test_a_quotation_is_a_value_without_its_marks():
 def test_every_value_in_quotation_marks_is_named_a_quote():
     """Similar failures are grouped by the values that are named so."""
     names = set()
-    for path in FOLDER.glob("en*.po"):
+    for path in CATALOGUES.glob("en*.po"):
         with path.open("rb") as file:
             for entry in read_po(file):
                 id, forms = (entry.id[0], entry.string) if entry.pluralizable else (entry.id, [entry.string])
