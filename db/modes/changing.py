@@ -44,7 +44,7 @@ def merge(connection: Connection, old: Mode, into: Mode, merged_by: str) -> None
 
 def delete(connection: Connection, mode: Mode) -> None:
     """Its marks and its action go. A verdict that had it as a subtype keeps the rest."""
-    modes.remember_name(connection, mode, None)
+    modes.remember_name(connection, mode, modes.DELETED)
     _set_subtype(connection, mode.name, None)
     for kind in actions.tracked(connection):
         if kind.subtype == mode.name:

@@ -11,6 +11,7 @@ from llm_triage.db.project import state
 from llm_triage.db.tables.modes import modes
 
 _FORMER = "former_names.mode"
+DELETED = 0  # No mode has this id. A deleted mode's own could be used again in a copy on PostgreSQL.
 
 
 def listing(connection: Connection) -> list[Mode]:
@@ -71,11 +72,11 @@ def delete(connection: Connection, mode: Mode) -> None:
     state.touch(connection)
 
 
-def former_names(connection: Connection) -> dict[str, int | None]:
-    """The id of the mode that each earlier name, folded, now means. None if that was deleted."""
+def former_names(connection: Connection) -> dict[str, int]:
+    """The id of the mode that each earlier name, folded, now means. `DELETED` if that was deleted."""
     return dict(state.setting(connection, _FORMER, {}))
 
 
-def remember_name(connection: Connection, old: Mode, now: int | None) -> None:
+def remember_name(connection: Connection, old: Mode, now: int) -> None:
     former = {name: now if mode == old.id else mode for name, mode in former_names(connection).items()}
     state.set_setting(connection, _FORMER, former | {folded(old.name): now})
