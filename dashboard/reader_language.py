@@ -7,7 +7,14 @@ from pathlib import Path
 import streamlit as st
 
 from llm_triage.core.errors import TriageError
-from llm_triage.core.language import ENGLISH, configured_language, current_language, first_known, look_up_with
+from llm_triage.core.language import (
+    ENGLISH,
+    configured_language,
+    current_language,
+    first_known,
+    languages,
+    look_up_with,
+)
 from llm_triage.core.message import language_names
 from llm_triage.dashboard import session, streamlit_internals, streamlit_text
 from llm_triage.workflows.accounts import preferences
@@ -62,7 +69,8 @@ def _saved() -> str | None:
     """With no sign-in, two browsers share one reviewer's name, so the choice is the browser's."""
     if session.needs_sign_in():
         return preferences.language(session.own_project())
-    return st.context.cookies.get(_COOKIE)
+    saved = st.context.cookies.get(_COOKIE)
+    return saved if saved in languages() else None
 
 
 def _choose() -> None:
