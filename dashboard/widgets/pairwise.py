@@ -1,5 +1,7 @@
 """Which of two versions is better, prompt by prompt: the win rates, the judge's run, and a person's own answers."""
 
+from itertools import takewhile
+
 import streamlit as st
 
 from llm_triage.core.filters import Filter
@@ -56,18 +58,19 @@ def _answer(project: Project, a: str, b: str, chosen: Filter) -> None:
 
     pair = pairwise.next_pair(project, session.cached(pairwise.pairs, project, a, b, chosen))
     with st.container(horizontal=True):
-        for winner in (Winner.FIRST, Winner.TIE, Winner.SECOND) if pair else ():
-            # The key names the pair, so that a second click cannot answer the next one unseen.
-            key, keys = f"pairwise_{winner}_{pair and pair.keys}", pair and pair.keys
-            st.button(words(f"pairwise.choice.{winner}"), key=key, on_click=save, args=(keys, winner))
+        if pair:
+            for winner in (Winner.FIRST, Winner.TIE, Winner.SECOND):
+                # The key names the pair, so that a second click cannot answer the next one unseen.
+                key = f"pairwise_{winner}_{pair.keys}"
+                st.button(words(f"pairwise.choice.{winner}"), key=key, on_click=save, args=(pair.keys, winner))
         if keys := st.session_state.get(last):
             st.button(words("pairwise.undo"), key="pairwise_undo", type="tertiary", on_click=save, args=(keys, None))
     if pair is None:
         notice(words("pairwise.all_answered"), "success")
         return
     first, second = ((*each.conversation, *each.turns[each.reply_turn :]) for each in pair.records)
-    same = next((n for n, both in enumerate(zip(first, second, strict=False)) if both[0] != both[1]), len(first))
-    same = min(same, *(len(each.conversation) for each in pair.records))
+    inputs = zip(*(each.conversation for each in pair.records), strict=False)
+    same = len(list(takewhile(lambda both: both[0] == both[1], inputs)))
     block(words("pairwise.input"), _text(first[:same]))
     for column, side, turns in zip(st.columns(2), ("left", "right"), (first, second), strict=True):
         with column:
