@@ -59,6 +59,15 @@ def lines(*parts: str | None) -> Message:
     return Message("join.lines", parts=[part for part in parts if part])
 
 
+def headings(*names: str) -> list[Message]:
+    """The headings of a table's columns.
+
+    >>> headings("version", "records")
+    ['Version', 'Records']
+    """
+    return [Message(f"heading.{name}") for name in names]
+
+
 def message_of(error: BaseException) -> str:
     """The error's message, or its plain text if it was raised with none."""
     return error.args[0] if len(error.args) == 1 and isinstance(error.args[0], Message) else str(error)

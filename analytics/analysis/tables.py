@@ -18,9 +18,10 @@ from llm_triage.analytics.wording import (
     score_text,
     whole_percent,
 )
-from llm_triage.core.message import points
+from llm_triage.core.message import Message, headings, points
 
-_SCORE_HEADINGS = ("Change", "Wins", "Ties", "Losses", "p", "Result")
+_SCORE_HEADINGS = ("change", "wins", "ties", "losses", "p", "result")
+_CHANGE_HEADINGS = ("change_in_points", "p", "result")
 
 
 class Table(NamedTuple):
@@ -32,21 +33,21 @@ def change_table(comparison: Comparison) -> Table:
     """The failure rate, then each kind of failure that either side has. The p-values of the kinds are adjusted."""
     changes, raw = comparison.changes, comparison.raw
     shown = [changes.overall, *(change for change in changes.parts.values() if change.occurs)]
-    headings = ["Failure", *comparison.names, "Change in points", "p", "Result"]
+    top = [*headings("failure"), *comparison.names, *headings(*_CHANGE_HEADINGS)]
     rows: list[list[str]] = [[change.name, *_cells(change)] for change in shown]
     if comparison.corrected:
-        headings.append("Uncorrected change")
+        top += headings("uncorrected_change")
         for row, change in zip(rows, shown, strict=True):
             row.append(difference_text(raw.parts.get(change.measure, raw.overall).difference))
-    return Table(headings, rows)
+    return Table(top, rows)
 
 
 def slice_table(changes: Iterable[Change], names: tuple[str, str]) -> Table:
     rows = [[change.measure, f"{change.prompts:,}", *_cells(change)] for change in changes]
-    return Table(["Slice", "Prompts", *names, "Change in points", "p", "Result"], rows)
+    return Table([*headings("slice", "prompts"), *names, *headings(*_CHANGE_HEADINGS)], rows)
 
 
-def score_table(changes: Iterable[ScoreChange], names: tuple[str, str], heading: str = "Score") -> Table:
+def score_table(changes: Iterable[ScoreChange], names: tuple[str, str], heading: str | None = None) -> Table:
     """A row for each score, or for each slice of one. Wins are the second side's."""
     rows = [
         [
@@ -57,7 +58,7 @@ def score_table(changes: Iterable[ScoreChange], names: tuple[str, str], heading:
         ]
         for change in changes
     ]
-    return Table([heading, "Prompts", *names, *_SCORE_HEADINGS], rows)
+    return Table([heading or Message("heading.score"), *headings("prompts"), *names, *headings(*_SCORE_HEADINGS)], rows)
 
 
 def score_trend_table(trend: ScoreTrend) -> Table:
@@ -73,7 +74,7 @@ def score_trend_table(trend: ScoreTrend) -> Table:
         ]
         for point in trend.points
     ]
-    return Table(["Version", "Prompts", "Mean", *["Win rate"] * preferences, *_SCORE_HEADINGS], rows)
+    return Table(headings("version", "prompts", "mean", *["win_rate"] * preferences, *_SCORE_HEADINGS), rows)
 
 
 def refusal_table(refusals: Refusals, safety: Safety) -> Table:
@@ -90,8 +91,8 @@ def refusal_table(refusals: Refusals, safety: Safety) -> Table:
         ]
         for row in shown
     ]
-    corrected = ["Corrected by the audit"] * audited
-    return Table(["Version", "Refused", *corrected, "Fully", "Partly", "Records", "Reviewed"], rows)
+    corrected = ["corrected_by_audit"] * audited
+    return Table(headings("version", "refused", *corrected, "fully", "partly", "records", "reviewed"), rows)
 
 
 def _score_cells(change: ScoreChange) -> list[str]:

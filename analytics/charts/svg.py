@@ -1,6 +1,8 @@
 """Charts as SVG for a white page, drawn without a browser or a network."""
 
 import re
+from functools import cache
+from pathlib import Path
 from typing import Any
 
 import altair as alt
@@ -21,12 +23,22 @@ _CONFIG = {
 
 def to_svg(chart: alt.Chart | alt.LayerChart, width: int) -> str:
     """An element to put inside HTML, `width` wide with its labels. Vega escapes every name in it."""
+    _register_fonts()
     # A control character in a label aborts the whole process, in the code that measures text.
     spec = _shown(chart.to_dict())
     spec.update(width=width, autosize={"type": "fit-x", "contains": "padding"})
     spec["config"] = {**spec.get("config", {}), **_CONFIG}
     svg = vl_convert.vegalite_to_svg(spec, allowed_base_urls=[])
     return re.sub(r' xmlns(:xlink)?="[^"]*"', "", svg, count=2)
+
+
+@cache
+def _register_fonts() -> None:
+    """Labels are measured here and drawn by the reader's browser, which has fonts that this machine may lack.
+
+    The folder's font gives every full-width character its width, which is the same in any font.
+    """
+    vl_convert.register_font_directory(str(Path(__file__).parent / "fonts"))
 
 
 def _shown(value: Any) -> Any:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from llm_triage.cli import options, output
-from llm_triage.core.message import Message
+from llm_triage.core.message import Message, headings
 from llm_triage.core.taxonomy import Category
 
 if TYPE_CHECKING:
@@ -28,10 +28,10 @@ def agreement(project: "Project", chosen: "Filter", json: options.Json = False) 
     output.show(found.summary)
     if found.records:
         output.show(Message("agreement.alpha", alpha=coefficient_text(found.krippendorff_alpha)), "")
-        output.print_table(PAIR_HEADINGS, found.pair_rows())
+        output.print_table(headings(*PAIR_HEADINGS), found.pair_rows())
     if found.confusions:
         print()
-        output.print_table(CONFUSION_HEADINGS, found.confusion_rows())
+        output.print_table(headings(*CONFUSION_HEADINGS), found.confusion_rows())
     print(f"\nDisputed: {found.disputed:,}. Deferred: {found.deferred:,}. Decided: {found.decided:,}.")
     if found.disputed or found.deferred:
         output.tell("List them with `export --status disputed --status deferred`, and settle each with `decide`.")

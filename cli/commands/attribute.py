@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 import typer
 
 from llm_triage.cli import options, output
+from llm_triage.core.message import headings
 
 if TYPE_CHECKING:
     from llm_triage.core.filters import Filter
@@ -32,7 +33,7 @@ def attribute(project: "Project", chosen: "Filter", json: options.Json = False) 
     if not rows:
         output.tell("No failures match.")
         return
-    output.print_table(["Version", *attributing.CAUSE_HEADINGS, "Failures"], rows)
+    output.print_table(headings("version", *attributing.CAUSE_HEADINGS, "failures"), rows)
     if note := attributing.noise_note(versions):
         print()
         output.show(note)

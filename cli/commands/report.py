@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from llm_triage.cli import options, output, score_options
+from llm_triage.core.message import Message
 
 if TYPE_CHECKING:
     from llm_triage.core.filters import Filter
@@ -32,4 +33,4 @@ def report(
     scores = score_options.chosen_scores(score, lower_is_better, lower_score)
     with output.progress_bar() as progress:
         reporting.write(project, out, chosen, earlier, newer, progress, scores)
-    output.tell(f"Wrote the report to {out}.")
+    output.tell(Message("report.written", path=out))

@@ -10,11 +10,11 @@ from typing import NamedTuple
 import streamlit as st
 
 from llm_triage.core.filters import Filter
-from llm_triage.core.message import Message
+from llm_triage.core.message import FrontEnd, Message
 from llm_triage.core.progress import Progress
 from llm_triage.dashboard import session
 from llm_triage.dashboard.widgets import curated_sets, downloads, filters, jobs
-from llm_triage.dashboard.widgets.text import explained, line, notice, say
+from llm_triage.dashboard.widgets.text import explained, line, notice
 from llm_triage.workflows.exporting import exports, snapshots
 from llm_triage.workflows.exporting.exports import ExportResult, ExportSize
 from llm_triage.workflows.exporting.splitting import TEST_SHARE, Part, Side
@@ -187,5 +187,5 @@ def _downloads(order: ExportOrder, result: ExportResult, contents: Callable[[], 
     kind, stem, empty = _FORMATS[order.format], order.file_stem, not result.card.counts.lines
     with st.container(horizontal=True):
         downloads.button("Download", contents, stem + kind.extension, kind.mime_type, key=key, disabled=empty)
-        card = result.card.markdown(say).encode()
+        card = result.card.markdown(FrontEnd.PAGE).encode()
         downloads.button("Save the data card", card, f"{stem}-card.md", "text/markdown", key=f"{key}_card", main=False)

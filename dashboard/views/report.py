@@ -7,7 +7,8 @@ import streamlit as st
 
 from llm_triage.analytics.analysis.scores import Score
 from llm_triage.core.filters import Filter
-from llm_triage.core.message import Message
+from llm_triage.core.language import current_language
+from llm_triage.core.message import Message, headings, words
 from llm_triage.core.progress import Progress, silent
 from llm_triage.core.record import UNNAMED_VERSION
 from llm_triage.dashboard import session
@@ -27,29 +28,39 @@ class ReportOrder(NamedTuple):
     earlier: str | None
     newer: str | None
     scores: tuple[Score, ...]
+    language: str
 
 
 def render() -> None:
     project = session.current_project()
-    st.title("Report", anchor=False)
-    line("One HTML file that opens offline and prints: the verdict, charts, causes, actions, examples and reviews.")
+    st.title(words("report_page.title"), anchor=False)
+    line(words("report_page.lead"))
     chosen = filters.filter_bar()
     figures = session.cached(stats, project, chosen)
     versions = [version.model_version for version in figures]
     if not versions:
-        notice("No records match these filters.")
+        notice(words("report_page.no_match"))
         return
     earlier = newer = None
     if len(versions) > 1:
         with st.container(horizontal=True, vertical_alignment="bottom"):
             _, latest = session.cached(latest_pair, project, versions)
-            newer = st.selectbox("About", versions, versions.index(latest), width=260)
+            newer = st.selectbox(
+                words("report_page.about"), versions, versions.index(latest), key=f"report_newer_{latest}", width=260
+            )
             before, _ = session.cached(latest_pair, project, versions, newer)
             others = [name for name in versions if name != newer]
-            earlier = st.selectbox("Compared with", others, others.index(before) if before else 0, width=260)
+            earlier = st.selectbox(
+                words("report_page.compared_with"),
+                others,
+                others.index(before) if before else 0,
+                key=f"report_earlier_{newer}",
+                width=260,
+            )
     with st.container(horizontal=True, vertical_alignment="bottom"):
         scores = score_choice.choose()
-    _download(project, ReportOrder(chosen, earlier, newer, scores), sum(version.records for version in figures))
+    order = ReportOrder(chosen, earlier, newer, scores, current_language())
+    _download(project, order, sum(version.records for version in figures))
     _pinned(project, chosen)
 
 
@@ -65,24 +76,24 @@ def _download(project: Project, order: ReportOrder, size: int) -> None:
     made: tuple[ReportOrder, bytes] | None = jobs.watch(_SLOT)
     if made and made[0] == order:
         _offer(made[1])
-        st.caption("It holds the labels as they were when it was prepared.")
-        st.button("Discard this file", type="tertiary", on_click=jobs.dismiss, args=(_SLOT,))
+        st.caption(words("report_page.as_prepared"))
+        st.button(words("report_page.discard"), type="tertiary", on_click=jobs.dismiss, args=(_SLOT,))
     elif not jobs.busy(_SLOT):
         line(Message("report.in_the_background", records=size))
-        if st.button("Prepare the report", type="primary"):
-            jobs.start(_SLOT, "Reporting", lambda progress: (order, contents(progress)))
+        if st.button(words("report_page.prepare"), type="primary"):
+            jobs.start(_SLOT, Message("report_page.job"), lambda progress: (order, contents(progress)))
             st.rerun()
 
 
 def _offer(contents: bytes | Callable[[], bytes]) -> None:
-    downloads.button("Download the report", contents, "llm-triage-report.html", "text/html", key="report")
+    downloads.button(words("report_page.download"), contents, "llm-triage-report.html", "text/html", key="report")
 
 
 def _pinned(project: Project, chosen: Filter) -> None:
-    st.header("Examples", anchor=False)
+    st.header(words("report_text.examples"), anchor=False)
     pinned = pins.pinned(project, chosen)
     if not pinned:
-        line("Nothing is pinned, so the report shows a typical record of each large pattern of failure.", quiet=True)
+        line(words("report_page.nothing_pinned"), quiet=True)
     else:
         rows = [
             (
@@ -93,5 +104,5 @@ def _pinned(project: Project, chosen: Filter) -> None:
             )
             for each in pinned
         ]
-        table(["Record", "Version", "Label", "Prompt"], rows)
-    line("Pin or unpin a record on its own page.", quiet=True)
+        table(headings("record", "version", "label", "prompt"), rows)
+    line(words("report_page.how_to_pin"), quiet=True)

@@ -7,14 +7,11 @@ import streamlit as st
 from llm_triage.core.message import words
 from llm_triage.dashboard import session
 from llm_triage.dashboard.widgets.text import line
-from llm_triage.workflows.analysis.version_pairs import trend_order
-
-MANY = 9
-_FEW = 5
+from llm_triage.workflows.analysis.version_pairs import LATEST_FEW, MANY_VERSIONS, trend_order
 
 
 def are_many(names: Sequence[str]) -> bool:
-    return len(names) >= MANY
+    return len(names) >= MANY_VERSIONS
 
 
 def oldest_first(names: Sequence[str]) -> list[str]:
@@ -28,5 +25,5 @@ def choose(names: Sequence[str]) -> list[str]:
     with st.container(horizontal=True, vertical_alignment="center"):
         every = st.toggle(words("versions.show_all", versions=len(names)), key="all_versions", bind="query-params")
         if not every:
-            line(words("versions.latest", shown=_FEW), quiet=True)
-    return oldest_first(names)[::-1][: None if every else _FEW]
+            line(words("versions.latest", shown=LATEST_FEW), quiet=True)
+    return oldest_first(names)[::-1][: None if every else LATEST_FEW]

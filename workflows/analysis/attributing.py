@@ -16,7 +16,7 @@ from llm_triage.core.causes import Attribution, Output, Run, attribute
 from llm_triage.core.filters import EVERYTHING, NO_SUBTYPE, Filter
 from llm_triage.core.glossary import display_name
 from llm_triage.core.measures import BY_MISSING_RUN, PROMPTS_BY_MISSING_RUN, CauseKey
-from llm_triage.core.message import Message, sentences
+from llm_triage.core.message import Message, headings, sentences
 from llm_triage.core.record import UNNAMED_VERSION
 from llm_triage.core.stored import ShownRecord, StoredRecord
 from llm_triage.core.tally import Totals
@@ -29,12 +29,8 @@ from llm_triage.workflows.analysis.noise import NetEffect
 from llm_triage.workflows.analysis.stats import VersionStats, totals_by_version
 from llm_triage.workflows.project import Project, blinding
 
-BASIS_HEADINGS = {
-    Basis.EVIDENCE: "Shown by evidence",
-    Basis.REVIEWER: "Chosen by a reviewer",
-    Basis.HYPOTHESIS: "Hypothesis only",
-}
-CAUSE_HEADINGS = ("Category", "Cause", "Begins in", "Basis")
+_FIRMEST_FIRST = (Basis.EVIDENCE, Basis.REVIEWER, Basis.HYPOTHESIS)
+CAUSE_HEADINGS = ("category", "cause", "begins_in", "basis")
 SIBLINGS_A_STEP = 2
 
 
@@ -161,7 +157,7 @@ def experiments(versions: Sequence[VersionStats], chosen: Filter = EVERYTHING) -
 
 def bases_in(stats: Sequence[VersionStats]) -> list[Basis]:
     """Those that any failure has, the firmest first."""
-    return [basis for basis in BASIS_HEADINGS if any(key.basis is basis for each in stats for key in each.causes)]
+    return [basis for basis in _FIRMEST_FIRST if any(key.basis is basis for each in stats for key in each.causes)]
 
 
 def cause_text(cause: Cause, basis: Basis, within_noise: bool = False) -> Message:
@@ -219,9 +215,7 @@ def net_effect_table(stats: Sequence[VersionStats]) -> Table:
             for (cause, stage), effect in version.net_effects.items()
             if stage in ("", version.model_version) or explained[cause, stage]
         ]
-    return Table(
-        ["Version", "Cause", "Failures it explains", "Net effect on failure rate, points", "Measured on"], rows
-    )
+    return Table(headings("version", "cause", "failures_explained", "net_effect", "measured_on"), rows)
 
 
 def _measured_on(effect: NetEffect) -> Message:
@@ -234,7 +228,7 @@ def missing_run_table(missing: Sequence[MissingRun]) -> Table:
         (each.text, Message("attribution.failures_of", failures=each.failures, version=each.version))
         for each in missing
     ]
-    return Table(["Run", "Failures it could explain"], rows)
+    return Table(headings("run", "could_explain"), rows)
 
 
 def _attributed(connection: Connection, chosen: Filter, totals: Mapping[str, Totals]) -> Iterator[Attributed]:

@@ -8,6 +8,9 @@ from llm_triage.db.database import Connection
 from llm_triage.db.project import versions
 from llm_triage.workflows.project import Project
 
+MANY_VERSIONS = 9  # From this many, pages and the report show only the latest few.
+LATEST_FEW = 5
+
 
 def latest_pair(
     project: Project, names: Sequence[str], newer: str | None = None, earlier: str | None = None

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum, auto
 from typing import Any, NamedTuple
@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import msgspec
 
 from llm_triage.core.filters import Filter
-from llm_triage.core.message import Message, sentences
+from llm_triage.core.message import FrontEnd, Message, headings, sentences, wording
 from llm_triage.core.record import UNNAMED_VERSION
 from llm_triage.core.review import COPIED, ReviewKind, Status, standing
 from llm_triage.core.snapshot import Snapshot
@@ -35,8 +35,8 @@ _ORIGIN_BY_SOURCE = {"bulk": LabelOrigin.BULK, "reused": LabelOrigin.REUSED, "im
 
 
 class Section(NamedTuple):
-    title: str
-    headings: tuple[str, ...]
+    title: Message
+    headings: Sequence[Message]
     rows: Sequence[tuple[str, ...]]
     note: Message | None = None
 
@@ -89,17 +89,19 @@ class ExportCounts:
             "data_card.corrections": self.corrections or None,
         }
         yield Section(
-            "Counts", ("What", "Count"), [(Message(id), f"{n:,}") for id, n in counts.items() if n is not None]
+            Message("data_card.counts"),
+            headings("what", "count"),
+            [(Message(id), f"{n:,}") for id, n in counts.items() if n is not None],
         )
         if left_out := self.left_out_rows():
-            yield Section("Left out", ("Why", "Records"), left_out)
+            yield Section(Message("data_card.left_out_title"), headings("why", "records"), left_out)
         if self.records:
             categories = [(Message("data_card.term", term=each), n) for each, n in _ranked(self._categories)]
             origins = [(Message(f"label_origin.{each}"), n) for each, n in _ranked(self._origins)]
-            yield Section("Categories", ("Category", "Records"), categories)
-            yield Section("Where the labels came from", ("Source", "Records"), origins)
-            yield Section("Versions", ("Version", "Records"), _ranked(self._versions))
-            yield Section("Datasets", ("Dataset", "Records"), _ranked(self._datasets))
+            yield Section(Message("data_card.categories"), headings("category", "records"), categories)
+            yield Section(Message("data_card.origins"), headings("source", "records"), origins)
+            yield Section(Message("data_card.versions"), headings("version", "records"), _ranked(self._versions))
+            yield Section(Message("data_card.datasets"), headings("dataset", "records"), _ranked(self._datasets))
         yield self._agreement()
 
     def _agreement(self) -> Section:
@@ -107,7 +109,9 @@ class ExportCounts:
 
         found = agreement_of(self._opinions)
         alpha = Message("data_card.alpha", alpha=coefficient_text(found.krippendorff_alpha)) if found.records else None
-        return Section("Agreement", PAIR_HEADINGS, found.pair_rows(), sentences(found.summary, alpha))
+        return Section(
+            Message("data_card.agreement"), headings(*PAIR_HEADINGS), found.pair_rows(), sentences(found.summary, alpha)
+        )
 
 
 class DataCard(NamedTuple):
@@ -117,22 +121,33 @@ class DataCard(NamedTuple):
     counts: ExportCounts
 
     def sections(self) -> list[Section]:
-        source, facts = self.source, [("Format", self.format)]
+        source, facts = self.source, [(Message("data_card.format"), self.format)]
         if isinstance(source, Snapshot):
             time = f"{source.frozen_at:%Y-%m-%d %H:%M}"
-            facts.append(("Snapshot", Message("data_card.snapshot", name=source.name, time=time, by=source.frozen_by)))
-        facts.append(("Filter", filter_text(source.record_filter if isinstance(source, Snapshot) else source)))
+            facts.append(
+                (
+                    Message("data_card.snapshot_label"),
+                    Message("data_card.snapshot", name=source.name, time=time, by=source.frozen_by),
+                )
+            )
+        facts.append(
+            (
+                Message("data_card.filter_label"),
+                filter_text(source.record_filter if isinstance(source, Snapshot) else source),
+            )
+        )
         if self.side:
-            facts.append(("Split", self.side))
-        return [Section("What this is", ("Setting", "Value"), facts), *self.counts.sections()]
+            facts.append((Message("data_card.split"), self.side))
+        return [Section(Message("data_card.about"), headings("setting", "value"), facts), *self.counts.sections()]
 
-    def markdown(self, say: Callable[[str], str] = str) -> str:
-        """The card as Markdown. `say` puts a message into words."""
-        lines = ["# Data card"]
-        for title, headings, rows, note in self.sections():
-            lines += ["", f"## {title}", *(["", say(note)] if note else [])]
+    def markdown(self, front_end: FrontEnd = FrontEnd.COMMAND) -> str:
+        """The card as Markdown, in the reader's language."""
+        say = wording(front_end).say
+        lines = [f"# {say(Message('data_card.title'))}"]
+        for title, columns, rows, note in self.sections():
+            lines += ["", f"## {say(title)}", *(["", say(note)] if note else [])]
             if rows:
-                lines += ["", _table_line(headings), "|" + "---|" * len(headings)]
+                lines += ["", _table_line([*map(say, columns)]), "|" + "---|" * len(columns)]
                 lines += [_table_line([say(cell) for cell in row]) for row in rows]
         return "\n".join(lines) + "\n"
 

@@ -20,7 +20,8 @@ from llm_triage.core.actions import Tracking
 from llm_triage.core.errors import InputError, NotFoundError
 from llm_triage.core.filters import EVERYTHING, Filter
 from llm_triage.core.glossary import display_name
-from llm_triage.core.message import Message, message_of, sentences
+from llm_triage.core.language import current_language
+from llm_triage.core.message import Message, headings, message_of, sentences
 from llm_triage.core.progress import Progress, silent
 from llm_triage.core.record import UNNAMED_VERSION
 from llm_triage.core.taxonomy import Category
@@ -30,7 +31,7 @@ from llm_triage.workflows.analysis.failed_steps import failed_steps
 from llm_triage.workflows.analysis.patterns import patterns, representative
 from llm_triage.workflows.analysis.refusals import refusal_rates
 from llm_triage.workflows.analysis.stats import VersionStats, stats
-from llm_triage.workflows.analysis.version_pairs import latest_pair
+from llm_triage.workflows.analysis.version_pairs import LATEST_FEW, MANY_VERSIONS, latest_pair, trend_order
 from llm_triage.workflows.project import Project, blinding, images
 from llm_triage.workflows.project.catalogue import catalogue, require_known
 from llm_triage.workflows.project.files import replacing, require_outside
@@ -64,6 +65,9 @@ def report(
     if earlier == newer:
         raise InputError(Message("report.same_version", version=newer))
     subject = versions[names.index(newer)]
+    shown = _shown_versions(project, names, earlier, newer)
+    versions = [versions[names.index(name)] for name in shown]
+    of_shown = chosen if shown == names else replace(chosen, model_version=tuple(shown))
 
     progress(0.2, Message("report.comparing"))
     comparison, no_verdict = _verdict(project, chosen, earlier, newer, scores)
@@ -81,7 +85,11 @@ def report(
     experiments = attributing.experiments(versions, chosen)
     page = _template().render(
         made=f"{datetime.now(UTC):%Y-%m-%d %H:%M} UTC",
+        language=current_language().replace("_", "-"),
         scope=_scope(chosen),
+        latest_only=None
+        if shown == names
+        else Message("report.latest_versions", shown=len(shown), versions=len(names)),
         subject=subject,
         comparison=comparison,
         no_verdict=no_verdict,
@@ -90,7 +98,7 @@ def report(
         if judged
         else [Message("scope.ways_forward"), *ways_forward(comparing.offered_scores(project))],
         unchecked=_unchecked([subject]),
-        scores=list(report_figures.scores(score_trends)),
+        scores=list(report_figures.scores(score_trends, shown)),
         drops_lead=first_score and Message("score.largest_drops", column=first_score.score.column),
         drops=[
             (each, [first_score.caption(output) for output in each.counted])
@@ -101,9 +109,9 @@ def report(
         failures=[
             report_figures.Figure(table=_rates(versions), caption=_unchecked(versions)),
             *report_figures.failures(versions, trend),
-            *report_figures.steps(versions, failed_steps(project, chosen)),
+            *report_figures.steps(versions, failed_steps(project, of_shown)),
         ],
-        refusals=report_figures.refusals(refusal_rates(project, chosen)),
+        refusals=report_figures.refusals(refusal_rates(project, of_shown)),
         causes=report_figures.causes(versions, subject, experiments),
         actions=[each for place, each in enumerate(ranked) if place < MOST_ACTIONS or each.tracking != Tracking()],
         actions_in_all=len(ranked),
@@ -135,6 +143,14 @@ def write(
         out.write(report(project, chosen, earlier, newer, progress, scores))
 
 
+def _shown_versions(project: Project, names: list[str], earlier: str | None, newer: str) -> list[str]:
+    """All of a few. Of many, the latest and the two that are compared."""
+    if len(names) < MANY_VERSIONS:
+        return names
+    order = trend_order(project, names)
+    return [name for name in order if name in (earlier, newer, *order[-LATEST_FEW:])]
+
+
 def _verdict(
     project: Project, chosen: Filter, earlier: str | None, newer: str, scores: Sequence[Score]
 ) -> tuple[Comparison | None, str]:
@@ -164,7 +180,7 @@ def _unchecked(versions: Sequence[VersionStats]) -> Message | None:
 
 def _rates(versions: Sequence[VersionStats]) -> Table:
     rows = [(v.model_version, f"{v.records:,}", v.rate_text("failure") or "–", v.coverage_text) for v in versions]
-    return Table(["Version", "Records", "Failure rate (95% interval)", "Checked"], rows)
+    return Table(headings("version", "records", "rate_with_interval", "checked"), rows)
 
 
 def _review(versions: Sequence[VersionStats]) -> Table:
@@ -178,11 +194,11 @@ def _review(versions: Sequence[VersionStats]) -> Table:
                 share=whole_percent(version.reviewed, version.records),
             ),
             *(f"{n:,}" for n in (version.disputed, version.counts[Category.UNDETERMINED], version.left_out)),
-            version.audit_note or "None",
+            version.audit_note or Message("report.no_audit"),
         )
         for version in versions
     ]
-    return Table(["Version", "Reviewed", "Disputed", "Unknown outcome", "Bad test items", "Random audit"], rows)
+    return Table(headings("version", "reviewed", "disputed", "unknown_outcome", "bad_items", "random_audit"), rows)
 
 
 def _scope(chosen: Filter) -> Message:

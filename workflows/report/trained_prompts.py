@@ -11,7 +11,7 @@ from llm_triage.analytics.analysis.scores import Score
 from llm_triage.analytics.wording import difference_text, p_text, rate_text
 from llm_triage.core.errors import InputError
 from llm_triage.core.filters import Filter
-from llm_triage.core.message import Message, sentences
+from llm_triage.core.message import Message, headings, sentences
 from llm_triage.workflows.analysis.comparing import Compared, compare
 from llm_triage.workflows.exporting.splitting import any_trained
 from llm_triage.workflows.project import Project
@@ -30,14 +30,17 @@ class Apart(NamedTuple):
 
     def table(self) -> tuple[list[str], list[tuple[str, ...]]]:
         rows: list[tuple[str, ...]] = []
-        for name, part in (("Not trained on", self.not_trained_on), ("Trained on", self.trained_on)):
+        for name, part in (
+            (Message("report.not_trained_on"), self.not_trained_on),
+            (Message("report.trained_on"), self.trained_on),
+        ):
             if part:
                 change = part.changes.overall
                 figures = rate_text(change.rate_a), rate_text(change.rate_b), difference_text(change.difference)
                 labels = part.label_source.text
                 rows.append((name, f"{part.raw.overall.prompts:,}", *figures, p_text(change.p_value), labels))
-        heading = "Failure rate" if self.trained_on.covers_content else "Rate of checked failures"
-        return [heading, "Prompts", *self.trained_on.names, "Change in points", "p", "Labels"], rows
+        rate = "failure_rate" if self.trained_on.covers_content else "rate_of_checked_failures"
+        return [*headings(rate, "prompts"), *self.trained_on.names, *headings("change_in_points", "p", "labels")], rows
 
     def to_dict(self) -> dict[str, Any]:
         return {name: part and part.to_dict() for name, part in self._asdict().items()}

@@ -22,8 +22,8 @@ from llm_triage.workflows.project import Project, Role
 from llm_triage.workflows.project.records import one
 from llm_triage.workflows.review.reviewing import review as save_review
 
-PAIR_HEADINGS = ("Reviewer", "With", "Records", "Agreed", "Cohen's kappa")
-CONFUSION_HEADINGS = ("Category", "Confused with", "Records")
+PAIR_HEADINGS = ("reviewer", "with", "records", "agreed", "kappa")
+CONFUSION_HEADINGS = ("category", "confused_with", "records")
 BAD_ITEM = "bad_item"  # An answer of its own: it disputes every category.
 _TIME_TO_FIX_A_SLIP = timedelta(seconds=30)
 

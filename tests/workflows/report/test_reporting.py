@@ -1,4 +1,7 @@
+import os
 import re
+import subprocess
+import sys
 from html.parser import HTMLParser
 from io import BytesIO
 from pathlib import Path
@@ -6,11 +9,13 @@ from pathlib import Path
 import pytest
 from babel.messages.pofile import read_po
 
+from llm_triage.analytics.analysis.scores import Score
 from llm_triage.core.actions import ActionStatus, Kind, Tracking
 from llm_triage.core.errors import InputError, NotFoundError
 from llm_triage.core.filters import EVERYTHING, Filter
+from llm_triage.core.language import reading_in
 from llm_triage.core.taxonomy import Category
-from llm_triage.core.translations import FOLDER
+from llm_triage.core.translations import source
 from llm_triage.workflows.analysis.actions import track
 from llm_triage.workflows.report import pins, reporting
 from support.projects import add, mark_trained, output, stored
@@ -103,7 +108,53 @@ def test_a_dataset_named_like_a_category_keeps_its_name(sqlite_project):
 
 def test_the_catalogue_has_what_the_template_and_the_filters_need():
     template = Path(reporting.__file__).with_name("report.html.jinja").read_text(encoding="utf-8")
-    needed = {f"report_text.{name}" for name in re.findall(r'message\("(\w+)"', template)}
+    needed = {f"report_text.{name}" for name in re.findall(r"message\(.(\w+)", template)}
     needed |= {f"report_filter.{name}" for name in Filter.__struct_fields__}
-    entries = [each.id for path in FOLDER.glob("en*.po") for each in read_po(BytesIO(path.read_bytes()))]
+    entries = [each.id for each in read_po(BytesIO(source("en")))]
     assert needed == {id for id in entries if str(id).startswith(("report_text.", "report_filter."))}
+
+
+def test_a_report_is_in_the_readers_language(sqlite_project):
+    add(sqlite_project, version("v1", 0) + version("v2", 20, prompt_safe=True))
+    with reading_in("ja"):
+        page = reporting.report(sqlite_project).decode()
+        text = Report(sqlite_project).text.partition("llm-triage")[2]
+    assert '<html lang="ja">' in page and "v2 のエラー分析" in page
+    own_text = re.sub(r"<style>.*?</style>|<div class=\"text\".*?</div>|<[^>]*>", " ", page, flags=re.DOTALL)
+    assert "是正策" in text and set(re.findall(r"[A-Z][a-z]{2,}", own_text)) == set()
+
+
+def test_of_many_versions_the_latest_and_the_compared_are_shown(sqlite_project):
+    add(sqlite_project, [each for n in range(12) for each in version(f"night-{n}", n)[:8]])
+    page = reporting.report(sqlite_project, EVERYTHING, "night-2", "night-11").decode()
+    assert set(re.findall(r"<tr><td>night-(\d+)</td>", page)) == {"2", "7", "8", "9", "10", "11"}
+    assert "show 6 of the 12 versions" in page
+
+
+def test_a_largest_drop_shows_the_turns_of_a_conversation(sqlite_project):
+    history = [{"role": "user", "content": "Book a table."}, {"role": "assistant", "content": "For how many?"}]
+    rows = [
+        output("no_error", n, name, history=history, generation=f"Reply of {name}", metadata={"reward": reward})
+        for name, reward in (("v1", 1), ("v2", 0))
+        for n in range(10)
+    ]
+    add(sqlite_project, rows)
+    page = reporting.report(sqlite_project, scores=[Score("reward")]).decode()
+    drop = page.partition("Largest drops")[2].partition("</article>")[0]
+    assert re.findall(r"Book a table|For how many|Reply of v.", drop) == [
+        *("Book a table", "For how many", "Reply of v1"),
+        *("Book a table", "For how many", "Reply of v2"),
+    ]
+
+
+def test_charts_leave_room_for_japanese_on_a_machine_without_fonts(tmp_path):
+    (tmp_path / "fonts.conf").write_text(f"<fontconfig><dir>{tmp_path}</dir></fontconfig>")
+    # Fonts are loaded once in a process.
+    script = """
+import altair as alt, pandas as pd
+from llm_triage.analytics.charts.svg import to_svg
+print(to_svg(alt.Chart(pd.DataFrame({"name": ["\\u63a8" * 14]})).mark_point().encode(alt.Y("name", title=None)), 700))
+"""
+    environment = {**os.environ, "FONTCONFIG_FILE": str(tmp_path / "fonts.conf")}
+    svg = subprocess.run([sys.executable, "-c", script], env=environment, capture_output=True, check=True).stdout
+    assert int(re.search(rb"translate\((\d+)", svg)[1]) >= 14 * 11
