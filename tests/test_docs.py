@@ -16,7 +16,8 @@ from llm_triage.dashboard import launch
 from llm_triage.workflows.project import open_project
 from support import busy_project
 from support.commands import flags_by_command, invoke
-from support.mock_endpoint import contradicts, mock_endpoint
+from support.mock_endpoint import mock_endpoint
+from support.mock_judge import any_check
 from support.projects import postgres_database, stored, write_jsonl
 
 ROOT = Path(__file__).parents[1]
@@ -69,7 +70,7 @@ def test_the_commands_of_a_page_run(name, prepared, tmp_path, monkeypatch):
     key = stored(project)[3].key
     project.database.close()
     with ExitStack() as stack:
-        endpoint = stack.enter_context(mock_endpoint(contradicts))
+        endpoint = stack.enter_context(mock_endpoint(any_check))
         for line in lines_of(PAGES[name], "llm-triage"):
             line = re.sub(r"http://\S+/v1", endpoint.url, line).replace(" KEY ", f" {key} ")
             if "postgresql://" in line:
