@@ -7,7 +7,7 @@ from llm_triage.core.filters import Filter
 from llm_triage.core.message import words
 from llm_triage.dashboard.widgets import filters
 from llm_triage.dashboard.widgets.text import Html, anchor, html, notice
-from llm_triage.workflows.report.briefing import Briefing, Statement, Topic
+from llm_triage.workflows.report.briefing import Briefing, LinkTarget, Statement
 
 NOTICE_OF: dict[ChangeResult, Literal["warning", "success", "info"]] = {
     ChangeResult.WORSE: "warning",
@@ -15,14 +15,14 @@ NOTICE_OF: dict[ChangeResult, Literal["warning", "success", "info"]] = {
     ChangeResult.NO_CHANGE: "info",
 }
 _PAGES = {
-    Topic.COMPARISON: "compare",
-    Topic.FAILURES: "records",
-    Topic.RECORDS: "records",
-    Topic.REVIEW: "review",
-    Topic.QUEUE: "queues",
-    Topic.AUDIT: "audit",
-    Topic.REMEDIES: "actions",
-    Topic.IMPORT: "upload",
+    LinkTarget.COMPARISON: "compare",
+    LinkTarget.FAILURES: "records",
+    LinkTarget.RECORDS: "records",
+    LinkTarget.REVIEW: "review",
+    LinkTarget.QUEUE: "queues",
+    LinkTarget.AUDIT: "audit",
+    LinkTarget.REMEDIES: "actions",
+    LinkTarget.IMPORT: "upload",
 }
 
 
@@ -32,19 +32,21 @@ def show(briefing: Briefing, chosen: Filter) -> None:
     if standing.caveats:
         verdict.append(html(standing.caveats))
     if standing.pair:
-        verdict.append(_link(Topic.COMPARISON, filters.parameters(chosen, model_version=standing.pair), standing.pair))
+        verdict.append(
+            _link(LinkTarget.COMPARISON, filters.parameters(chosen, model_version=standing.pair), standing.pair)
+        )
     statements = (briefing.failure, briefing.checked, briefing.next_step)
     rows = [" ".join(verdict), *(_linked(each, standing.pair) for each in statements)]
     notice(Html("<br>".join(rows)), NOTICE_OF[standing.result])
 
 
 def _linked(statement: Statement, pair: tuple[str, str] | None) -> str:
-    if statement.topic is None:
+    if statement.target is None:
         return html(statement.text)
-    return f"{html(statement.text)} {_link(statement.topic, filters.parameters(statement.records), pair)}"
+    return f"{html(statement.text)} {_link(statement.target, filters.parameters(statement.records), pair)}"
 
 
-def _link(topic: Topic, address: dict[str, list[str]], pair: tuple[str, str] | None) -> Html:
-    if pair and topic is Topic.COMPARISON:
+def _link(target: LinkTarget, address: dict[str, list[str]], pair: tuple[str, str] | None) -> Html:
+    if pair and target is LinkTarget.COMPARISON:
         address = {**address, "model_version": [], "a": [pair[0]], "b": [pair[1]]}
-    return anchor(words(f"briefing_link.{topic}"), _PAGES[topic], **address)
+    return anchor(words(f"briefing_link.{target}"), _PAGES[target], **address)

@@ -24,7 +24,7 @@ from llm_triage.workflows.report import trained_prompts
 AT_ONCE = 20_000  # Records of two versions. A comparison reads every label, so a larger one waits to be asked for.
 
 
-class Topic(StrEnum):
+class LinkTarget(StrEnum):
     """What shows a statement's evidence, or where its step is taken."""
 
     COMPARISON = "comparison"
@@ -39,11 +39,11 @@ class Topic(StrEnum):
 
 class Statement(NamedTuple):
     text: Message
-    topic: Topic | None = None
+    target: LinkTarget | None = None
     records: Filter = Filter()  # Those it is about.
 
 
-class Standing(NamedTuple):
+class VersionStanding(NamedTuple):
     """How the version compares."""
 
     headline: Message
@@ -58,7 +58,7 @@ class Standing(NamedTuple):
 
 
 class Briefing(NamedTuple):
-    standing: Standing
+    standing: VersionStanding
     failure: Statement
     checked: Statement
     next_step: Statement
@@ -80,9 +80,9 @@ def brief(
     _, earlier, newer = pair_within(project, list(sizes), chosen.model_version)
     subject = next((each for each in versions if each.model_version == newer), versions[0])
     if earlier is None or earlier == newer:
-        standing = Standing(Message("briefing.one_version", version=newer))
+        standing = VersionStanding(Message("briefing.one_version", version=newer))
     elif sizes[earlier] + sizes[newer] > AT_ONCE and not however_large:
-        standing = Standing(Message("briefing.postponed", a=earlier, b=newer), (earlier, newer), postponed=True)
+        standing = VersionStanding(Message("briefing.postponed", a=earlier, b=newer), (earlier, newer), postponed=True)
     else:
         standing = _compared(project, across, earlier, newer, [each.model_version for each in versions])
 
@@ -96,18 +96,18 @@ def brief(
     )
 
 
-def _compared(project: Project, chosen: Filter, a: str, b: str, names: Sequence[str]) -> Standing:
+def _compared(project: Project, chosen: Filter, a: str, b: str, names: Sequence[str]) -> VersionStanding:
     try:
         comparison = comparing.compare(project, a, b, By.VERSION, chosen)
     except InputError as error:
-        return Standing(Message("briefing.not_comparable", a=a, b=b), caveats=sentences(message_of(error)))
+        return VersionStanding(Message("briefing.not_comparable", a=a, b=b), caveats=sentences(message_of(error)))
     apart, unpaired = trained_prompts.apart(project, a, b, By.VERSION, chosen), newer_than(project, names, b)
     caveats = sentences(
         comparison.label_source.basis,
         apart.warning if apart else None,
         Message("briefing.newer_unpaired", version=unpaired[-1]) if unpaired else None,
     )
-    return Standing(comparison.summary.headline, (a, b), comparison, caveats)
+    return VersionStanding(comparison.summary.headline, (a, b), comparison, caveats)
 
 
 def _failure(subject: VersionStats, largest: Category | None, own: Filter) -> Statement:
@@ -121,7 +121,7 @@ def _failure(subject: VersionStats, largest: Category | None, own: Filter) -> St
         records=subject.counts[largest],
         share=whole_percent(subject.counts[largest], subject.known),
     )
-    return Statement(text, Topic.FAILURES, replace(own, category=(largest.value,), in_rates=True))
+    return Statement(text, LinkTarget.FAILURES, replace(own, category=(largest.value,), in_rates=True))
 
 
 def _checked(subject: VersionStats, passed: Passes, own: Filter) -> Statement:
@@ -131,29 +131,34 @@ def _checked(subject: VersionStats, passed: Passes, own: Filter) -> Statement:
         checked=whole_percent(subject.counts["failure"] + passed.checked, subject.records),
         reviewed=whole_percent(subject.reviewed, subject.records),
     )
-    return Statement(text, Topic.RECORDS, own)
+    return Statement(text, LinkTarget.RECORDS, own)
 
 
 def _next_step(
-    project: Project, standing: Standing, subject: VersionStats, passed: Passes, largest: Category | None, own: Filter
+    project: Project,
+    standing: VersionStanding,
+    subject: VersionStats,
+    passed: Passes,
+    largest: Category | None,
+    own: Filter,
 ) -> Statement:
     """The first that applies: what keeps a result from being trusted comes before acting on it."""
     comparison = standing.comparison
     sides = replace(own, model_version=standing.pair or own.model_version)
     unconfirmed = not subject.corrected and subject.reviewed < subject.records
     if queue := blinding.unfinished_queue(project):
-        return Statement(Message("next_step.finish_queue", queue=queue.name), Topic.QUEUE)
+        return Statement(Message("next_step.finish_queue", queue=queue.name), LinkTarget.QUEUE)
     if standing.result is ChangeResult.WORSE:
-        return Statement(Message("next_step.read_regression"), Topic.COMPARISON, sides)
+        return Statement(Message("next_step.read_regression"), LinkTarget.COMPARISON, sides)
     if not comparison.judges_quality if comparison else passed.mostly_unchecked and unconfirmed:
         if comparison and (columns := comparing.offered_scores(project)):
-            return Statement(Message("next_step.choose_score", column=columns[0]), Topic.COMPARISON, sides)
-        return Statement(Message("next_step.check_content"), Topic.AUDIT, sides)
+            return Statement(Message("next_step.choose_score", column=columns[0]), LinkTarget.COMPARISON, sides)
+        return Statement(Message("next_step.check_content"), LinkTarget.AUDIT, sides)
     if largest and not subject.reviewed:
         failures = replace(own, category=(largest.value,))
-        return Statement(Message("next_step.review_failures"), Topic.REVIEW, failures)
+        return Statement(Message("next_step.review_failures"), LinkTarget.REVIEW, failures)
     if largest:
-        return Statement(Message("next_step.choose_remedy"), Topic.REMEDIES, own)
+        return Statement(Message("next_step.choose_remedy"), LinkTarget.REMEDIES, own)
     if unconfirmed:
-        return Statement(Message("next_step.find_missed"), Topic.AUDIT, sides)
-    return Statement(Message("next_step.import_next"), Topic.IMPORT)
+        return Statement(Message("next_step.find_missed"), LinkTarget.AUDIT, sides)
+    return Statement(Message("next_step.import_next"), LinkTarget.IMPORT)

@@ -7,7 +7,7 @@ from llm_triage.workflows.analysis.passes import passes
 from llm_triage.workflows.analysis.stats import stats
 from llm_triage.workflows.project import Role
 from llm_triage.workflows.report import briefing
-from llm_triage.workflows.report.briefing import Topic
+from llm_triage.workflows.report.briefing import LinkTarget
 from llm_triage.workflows.review import queues
 from support.projects import add, chats, mark_trained, output, review, stored
 
@@ -31,18 +31,18 @@ def test_a_regression_its_largest_failure_and_what_was_checked(sqlite_project):
     assert found.failure.text == "The largest failure of v2 is over-refusal, in 15 records (50%)."
     assert len(stored(sqlite_project, found.failure.records)) == 15
     assert found.checked.text == "Of its 30 records, 100% could be checked and 0% have been reviewed."
-    assert found.next_step.topic is Topic.COMPARISON
+    assert found.next_step.target is LinkTarget.COMPARISON
 
 
-@pytest.mark.parametrize(("dropped", "topic"), [((), Topic.COMPARISON), (("score",), Topic.AUDIT)])
-def test_unchecked_content_gets_no_verdict(sqlite_project, dropped, topic):
+@pytest.mark.parametrize(("dropped", "target"), [((), LinkTarget.COMPARISON), (("score",), LinkTarget.AUDIT)])
+def test_unchecked_content_gets_no_verdict(sqlite_project, dropped, target):
     rows = chats("v1", 20, 30) + chats("v2", 2, 30)
     add(sqlite_project, [{name: row[name] for name in row if name not in dropped} for row in rows])
     found = brief(sqlite_project)
     assert found.standing.headline == "Cannot judge the quality of v2 against v1."
     assert found.failure.text == "No failure was found in v2."
     assert ", 0% could be checked" in found.checked.text
-    assert found.next_step.topic is topic
+    assert found.next_step.target is target
 
 
 def test_a_gain_on_trained_prompts_keeps_its_warning(sqlite_project):
@@ -55,11 +55,11 @@ def test_the_next_step_of_one_version_follows_its_reviews(sqlite_project):
     add(sqlite_project, run("v1", 1, range(2)))
     failure, passing = stored(sqlite_project)
     assert "v1 is the only version" in brief(sqlite_project).standing.headline
-    steps = [brief(sqlite_project).next_step.topic]
+    steps = [brief(sqlite_project).next_step.target]
     for record, category in ((failure, REFUSED), (failure, "no_error"), (passing, "no_error")):
         review(sqlite_project, record.key, category)
-        steps.append(brief(sqlite_project).next_step.topic)
-    assert steps == [Topic.REVIEW, Topic.REMEDIES, Topic.AUDIT, Topic.IMPORT]
+        steps.append(brief(sqlite_project).next_step.target)
+    assert steps == [LinkTarget.REVIEW, LinkTarget.REMEDIES, LinkTarget.AUDIT, LinkTarget.IMPORT]
 
 
 def test_versions_that_share_no_prompt(sqlite_project):
@@ -86,7 +86,7 @@ def test_a_blind_reviewer_is_sent_to_the_queue(sqlite_project):
     add(sqlite_project, run("v1", 0) + run("v2", 15))
     queues.create(sqlite_project, "second look", blind=True)
     assert "“second look”" in brief(sqlite_project.acting_as("reviewer-a", Role.REVIEWER)).next_step.text
-    assert brief(sqlite_project.acting_as("lead", Role.ADMIN)).next_step.topic is Topic.COMPARISON
+    assert brief(sqlite_project.acting_as("lead", Role.ADMIN)).next_step.target is LinkTarget.COMPARISON
 
 
 def test_a_large_pair_is_compared_only_on_request(sqlite_project, monkeypatch):
