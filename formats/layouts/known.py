@@ -30,6 +30,7 @@ from llm_triage.formats.layouts import (
 from llm_triage.formats.layouts.layout import Layout, Surroundings
 from llm_triage.formats.names import names_output
 from llm_triage.formats.rows import BadRow, Columns, RawRow
+from llm_triage.formats.spool import Spool
 from llm_triage.formats.traces import gathering
 
 LAYOUTS = (
@@ -62,9 +63,9 @@ _FIRST_ROWS = 200
 
 
 def regrouped(rows: Iterator[RawRow], around: Surroundings) -> Iterator[RawRow]:
-    head = list(islice(rows, _FIRST_ROWS))
-    readable = [row for _, row in head if not isinstance(row, BadRow)]
-    regrouping = next((each for each in REGROUPINGS if any(map(each.matches, readable))), None)
+    head = Spool(islice(rows, _FIRST_ROWS))
+    matching = {each for _, row in head if not isinstance(row, BadRow) for each in REGROUPINGS if each.matches(row)}
+    regrouping = next((each for each in REGROUPINGS if each in matching), None)
     return regrouping.apply(chain(head, rows), around) if regrouping else chain(head, rows)
 
 
