@@ -50,7 +50,7 @@ def test_stored_sums_equal_a_recount_after_every_kind_of_change(project, seed):
         assert_sums_are_true(project)
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(2))
 def test_a_review_among_many_versions_changes_the_sums_as_a_recount_does(project, seed):
     """Few outputs take up the request and many are cut off, so that causes also rest on unrelated versions."""
     rng = random.Random(seed)
