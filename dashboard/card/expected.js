@@ -2,7 +2,7 @@ import { el } from "./dom.js";
 import { callNode } from "./turns.js";
 import { words } from "./words.js";
 
-// The calls that were expected of a conversation. Like its turns, they are drawn a few at a time.
+// The calls that were expected of a conversation. Like its turns, they are drawn as the pane scrolls.
 
 const CALLS_AT_ONCE = 6;
 
@@ -10,11 +10,18 @@ export class ExpectedCalls {
   constructor(calls, goTo) {
     Object.assign(this, { goTo, undrawn: [...calls] });
     this.node = el("div", {}, !calls.length && el("p", { class: "quiet" }, words("timeline.none_expected")));
+    this.observer = new IntersectionObserver((changes) => changes.some(({ isIntersecting }) => isIntersecting) && this.drawMore());
     this.drawMore();
+  }
+
+  close() {
+    this.observer.disconnect();
   }
 
   drawMore() {
     const link = ({ turn }) => turn != null && el("button", { type: "button", onclick: () => this.goTo(turn) }, words("card.turn", { turn }));
     this.node.append(...this.undrawn.splice(0, CALLS_AT_ONCE).map((call) => callNode(call, call.name, link(call))));
+    this.observer.disconnect();
+    if (this.undrawn.length) this.observer.observe(this.node.lastChild);
   }
 }

@@ -1,6 +1,7 @@
 import { Deck } from "./deck.js";
 import { proposal, toggledFlag, verdictOf } from "./draft.js";
 import { Extras } from "./extras.js";
+import { pressedKey } from "./keyboard.js";
 import { listenForKeys } from "./keys.js";
 import { isDecided, labelName } from "./label.js";
 import { Link } from "./link.js";
@@ -36,6 +37,8 @@ export class Review {
     this.listeners = new AbortController();
     const { signal } = this.listeners;
     listenForKeys((action) => this.perform(action), () => Boolean(this.view.timeline), signal);
+    // The browser's own search finds only what is drawn.
+    addEventListener("keydown", (event) => (event.ctrlKey || event.metaKey) && pressedKey(event) === "f" && this.view.timeline?.drawAll(), { signal });
     addEventListener("resize", () => this.view.fit(), { signal });
     addEventListener("pointermove", () => this.link.touch(), { signal });
     addEventListener("beforeunload", (event) => this.outbox.survivesReload || event.preventDefault(), { signal });

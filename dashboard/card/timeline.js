@@ -5,11 +5,9 @@ import { turnNode, turnText } from "./turns.js";
 import { words } from "./words.js";
 
 // The turns of one record, and which of them the keys are on.
-// The turns in view are drawn at once and the rest in small steps, so that a long episode opens as fast as a short one.
+// Only the turns in view are drawn, and more as the pane scrolls, so that a long episode opens as fast as a short one.
 
-const TURNS_AT_ONCE = 5; // On each side.
-const DRAW_REST_MS = 300; // Someone who is passing through the records needs no more.
-const DRAW_AGAIN_MS = 40;
+const TURNS_AT_ONCE = 4; // On each side.
 const MARGIN = 48; // Pixels of the turn before, kept in sight.
 
 export class Timeline {
@@ -19,6 +17,8 @@ export class Timeline {
     this.first = this.end = this.cursor; // The turns that are drawn.
     this.list = el("ol", { onclick: ({ target }) => this.select(this.nodes.indexOf(target.closest(".step"))) });
     this.box = el("div", { class: "scroll", tabindex: 0, role: "group", "aria-label": words("card.pane.conversation") }, this.list);
+    this.box.addEventListener("scroll", () => this.cover(1));
+    this.box.addEventListener("wheel", () => this.cover(this.box.clientHeight), { passive: true });
     this.wrongLink = el("button", { type: "button", class: "wrong-link", onclick: () => this.goTo(this.failedTurn) });
     this.wrongChip = el("span", { class: "chip bad" }, words("card.first_wrong_turn"));
     this.position = el("span", { class: "position quiet", "aria-live": "polite" });
@@ -31,11 +31,10 @@ export class Timeline {
     this.expectedCalls = this.expected && new ExpectedCalls(this.expected, (turn) => this.goTo(turn));
     this.drawAround(this.cursor);
     this.select(this.cursor);
-    this.timer = setTimeout(() => this.drawMore(), DRAW_REST_MS);
   }
 
   close() {
-    clearTimeout(this.timer);
+    this.expectedCalls?.close();
   }
 
   // The assistant's turn that the cursor is on, or whose result it is on.
@@ -74,6 +73,7 @@ export class Timeline {
     const { offsetTop, offsetHeight } = this.nodes[index];
     const showsEnd = offsetTop + offsetHeight + MARGIN - this.box.clientHeight;
     this.box.scrollTop = Math.min(Math.max(this.box.scrollTop, showsEnd), offsetTop - MARGIN);
+    this.cover(1);
   }
 
   // When the record opens: as much as fits of what led to the cursor's turn, unless that hides its evidence.
@@ -93,21 +93,30 @@ export class Timeline {
 
   select(index) {
     if (index < 0) return;
-    this.nodes[this.cursor].removeAttribute("aria-current");
+    this.nodes[this.cursor]?.removeAttribute("aria-current");
     this.cursor = index;
     this.nodes[index].setAttribute("aria-current", "step");
     this.position.textContent = words("card.turn_of", { turn: index, last: this.turns.length - 1 });
     this.node.dataset.turn = index;
   }
 
-  drawMore() {
-    if (!this.first && this.end === this.turns.length && !this.expectedCalls?.undrawn.length) return;
-    this.expectedCalls?.drawMore();
-    this.draw(this.first - TURNS_AT_ONCE, this.end + TURNS_AT_ONCE);
-    this.timer = setTimeout(() => this.drawMore(), DRAW_AGAIN_MS);
+  // Draws turns until at least `spare` pixels of them lie beyond each edge of the pane.
+  cover(spare) {
+    const { box, turns } = this;
+    if (!box.clientHeight) return;
+    while (this.end < turns.length && this.list.offsetHeight - box.scrollTop - box.clientHeight < spare) this.draw(this.first, this.end + TURNS_AT_ONCE);
+    while (this.first > 0 && box.scrollTop < spare) this.draw(this.first - TURNS_AT_ONCE, this.end);
+  }
+
+  drawAll() {
+    this.draw(0, this.turns.length);
   }
 
   drawAround(index) {
+    if (index < this.first - TURNS_AT_ONCE || index > this.end + TURNS_AT_ONCE) {
+      this.list.replaceChildren();
+      Object.assign(this, { nodes: [], first: index, end: index });
+    }
     this.draw(index - TURNS_AT_ONCE, index + TURNS_AT_ONCE + 1);
   }
 

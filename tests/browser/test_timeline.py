@@ -105,12 +105,19 @@ def test_every_turn_of_a_long_episode_is_reached_and_text_is_marked_in_the_reply
     rows = json.dumps([{"seat": number} for number in range(40)])
     steps = [each for n in range(99) for each in (calls(f"c{n}", flight=n), result(f"c{n}", rows))]
     card.open({"messages": [says("user", "Book them all."), *steps, says("assistant", "All booked.")]})
+    assert card.root.locator(".step").count() < 20
+    card.current.hover()
+    for _ in range(3):
+        drawn = card.root.locator(".step").count()
+        card.page.mouse.wheel(0, -2000)
+        expect(card.root.locator(".step")).not_to_have_count(drawn)
     card.press("Home", *"j" * 100)
     expect(card.current).to_contain_text("100 · Result of book")
     expect(card.current).to_be_in_viewport(ratio=1)
     expect(card.current.locator(".text")).to_be_hidden()
     card.press("o", "j")  # It is now higher than the pane.
     assert '{\n    "seat": 39\n  }' in card.current.locator(".text").inner_text()
+    card.press("Control+f")
     expect(card.root.locator(".step")).to_have_count(200)
     card.press("m", "Shift+End", "m")
     expect(card.root.locator(".generation mark")).to_be_in_viewport()

@@ -6,6 +6,7 @@ from functools import cache
 
 import msgspec
 
+from llm_triage.core.criteria import criteria_of
 from llm_triage.core.glossary import remedy_for_record
 from llm_triage.core.message import Message
 from llm_triage.core.metadata import grader_reason
@@ -186,9 +187,8 @@ def _role(role: str) -> Message:
 
 
 def _expectations(record: Record) -> Iterator[tuple[Message, str]]:
-    if criteria := record.metadata.get("criteria"):
-        listed = criteria if isinstance(criteria, list) else [criteria]
-        yield Message("card.pane.criteria"), "\n".join("• " * (len(listed) > 1) + _as_text(each) for each in listed)
+    if criteria := criteria_of(record.metadata):
+        yield Message("card.pane.criteria"), "\n".join("• " * (len(criteria) > 1) + each for each in criteria)
     if record.expected_schema is not None:
         yield Message("card.pane.expected_schema"), _as_text(record.expected_schema)
     elif record.expected_format:

@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 import msgspec
 
+from llm_triage.core.criteria import criteria_of
 from llm_triage.core.errors import NotAllowedError, TriageError
 from llm_triage.core.expected_calls import COLUMNS
 from llm_triage.core.message import Message, message_of
@@ -175,6 +176,6 @@ def _reusable(project: Project, connection: Connection, stored: Sequence[StoredR
 
 def _judged_by(record: Record) -> tuple[object, ...]:
     """The fields that a verdict depends on, besides the input and the generation."""
-    expected = (record.expected_schema, record.expected_format, record.reference, record.metadata.get("criteria"))
+    expected = (record.expected_schema, record.expected_format, record.reference, criteria_of(record.metadata))
     conversation = (record.later_turns, record.prompt_position(), [record.metadata.get(name) for name in COLUMNS])
     return (*expected, record.tools, record.tool_calls, record.error, record.safe, *conversation)
