@@ -14,6 +14,7 @@ BENCHMARKS = {
     "throughput": throughput.measure,
     "long-records": long_records.measure,
     "many-versions": many_versions.measure,
+    "one-chart": pages.against_one_chart,
     "pages": pages.measure,
     "keys": keys.measure,
     "contention": contention.measure,

@@ -14,7 +14,15 @@ from llm_triage.analytics.charts import compare as charts
 from llm_triage.core.filters import Filter
 from llm_triage.core.message import Message, sentences, words
 from llm_triage.dashboard import session
-from llm_triage.dashboard.widgets import changed_prompts, navigation, score_choice, score_rule, sections, version_trend
+from llm_triage.dashboard.widgets import (
+    changed_prompts,
+    navigation,
+    pairwise,
+    score_choice,
+    score_rule,
+    sections,
+    version_trend,
+)
 from llm_triage.dashboard.widgets.briefing import NOTICE_OF
 from llm_triage.dashboard.widgets.drawing import clicked, draw
 from llm_triage.dashboard.widgets.filters import INPUTS, filter_bar, from_address, parameters
@@ -59,6 +67,7 @@ def render() -> None:
             **({"scores": lambda: _scores(result)} if scores else {}),
             "differences": lambda: _differences(result),
             "transitions": lambda: _transitions(result),
+            **({"pairwise": lambda: pairwise.show(a, b, chosen)} if by is By.VERSION else {}),
             "slices": lambda: _slices(result, chosen),
             **({"trend": lambda: version_trend.show(chosen, held.versions, scores)} if held.versions[1:] else {}),
         }

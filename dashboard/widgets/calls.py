@@ -53,7 +53,7 @@ def count_then_run(
         if result.choices == choices:
             _offer(slot, title, result.plan, run)
     elif result is not None:
-        notice(result.summary, "success")
+        notice(result.summary, "info" if result.warnings else "success")
         for warning in result.warnings:
             notice(warning, "warning")
 
