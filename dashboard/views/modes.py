@@ -2,7 +2,6 @@
 
 import streamlit as st
 
-from llm_triage.core.errors import NotFoundError
 from llm_triage.core.filters import Filter
 from llm_triage.core.message import Message, words
 from llm_triage.core.modes import Mode
@@ -37,13 +36,10 @@ def _opened(project: Project) -> Mode | None:
     """The address follows a mode that was renamed or merged."""
     if not (name := st.query_params.get("mode")):
         return None
-    try:
-        mode = managing.named(project, name)
-    except NotFoundError:
+    if (mode := finding.mode_in_address(project, name)) is None:
         del st.query_params["mode"]
         notice(Message("modes_page.unknown", name=name))
-        return None
-    if mode.name != name:
+    elif mode.name != name:
         st.query_params["mode"] = mode.name
     return mode
 
@@ -62,7 +58,7 @@ def _listing(project: Project, known: list[Mode]) -> None:
 
 def _one_mode(project: Project, mode: Mode) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.html(f'<h1 class="triage-text">{html(mode.name)}</h1>')
+        st.html(f'<h1 class="triage-text" style="margin:0">{html(mode.name)}</h1>')
         if st.button(words("modes_page.all"), "all_modes", icon=":material/arrow_back:", type="tertiary"):
             navigation.go("modes")
     marked = anchor(words("modes_page.marked_records"), "records", mode=mode.name)

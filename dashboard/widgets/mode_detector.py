@@ -109,7 +109,7 @@ def _records(title: str, listed: Sequence[StoredRecord], key: str) -> None:
                 (
                     opening(each.record.prompt),
                     opening(each.record.generation),
-                    anchor(words("finder.open"), "record", key=each.key),
+                    anchor(words("detector.open"), "record", key=each.key),
                 )
                 for each in listed
             ]

@@ -56,3 +56,7 @@ def test_from_notes_to_a_mode_more_of_it_and_a_detector(sqlite_project, server, 
     page.get_by_role("button", name="Run the detector").click()
     expect(page.get_by_text("of the 160 records that it assessed")).to_be_visible()
     expect(page.get_by_text(f"on {sum(marks.values())} records marked present")).to_be_visible()
+
+    managing.edit(sqlite_project, mode, name="Sends away")
+    page.reload()
+    expect(page.get_by_role("heading", name="Sends away")).to_be_visible()

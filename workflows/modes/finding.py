@@ -15,6 +15,7 @@ from llm_triage.core.record import Record
 from llm_triage.core.stored import StoredRecord
 from llm_triage.db.bulk import chunks
 from llm_triage.db.filtering import visible_imports
+from llm_triage.db.modes import modes
 from llm_triage.db.project import records, state
 from llm_triage.workflows.modes import marking
 from llm_triage.workflows.modes.reading import traits_of
@@ -48,6 +49,12 @@ class _Index(NamedTuple):
 
 _latest: _Index | None = None  # One serves every mode, filter and reviewer.
 _lock = threading.Lock()
+
+
+def mode_in_address(project: Project, name: str) -> Mode | None:
+    """The mode that has this name, or had it before a rename or a merge."""
+    with project.database.read() as connection:
+        return modes.find(connection, name)
 
 
 def likeliest(

@@ -31,7 +31,7 @@ class DetectionPlan:
     mode: Mode
     method: Method
     replaces: bool  # The mode has a detector with another method.
-    subjects: Sequence[Subject] = field(repr=False)
+    rows: list[int] = field(repr=False)
     trial: bool
     count: CallCount
 
@@ -41,15 +41,13 @@ class DetectionPlan:
 
     @property
     def has_work(self) -> bool:
-        return bool(self.subjects)
+        return bool(self.rows)
 
     @property
     def summary(self) -> Message:
-        if not self.subjects:
+        if not self.rows:
             return Message("detector.no_marks_left" if self.trial else "detector.nothing_left")
-        return sentences(
-            self.count.summary(len(self.subjects)), Message("detector.replaces") if self.replaces else None
-        )
+        return sentences(self.count.summary(len(self.rows)), Message("detector.replaces") if self.replaces else None)
 
 
 @dataclass
@@ -93,11 +91,16 @@ def plan(
     if not (continues := _has_method(earlier, method)):
         method, done = replace(method, examples=drawn), {}
     left = (each for each in subjects if each.row not in done and (each.row in marks or not trial))
-    chosen = sorted(left, key=lambda each: each.prompt)[:limit]
-    planned = DetectionPlan(mode, method, bool(earlier) and not continues, chosen, trial, CallCount(endpoint))
-    for number, (_, call) in enumerate(_calls(project, planned)):
-        progress(number / len(chosen), Message("judge.counting"))
-        planned.count.add(project, call)
+    rows = [each.row for each in sorted(left, key=lambda each: each.prompt)]
+    planned = DetectionPlan(mode, method, bool(earlier) and not continues, [], trial, CallCount(endpoint))
+    for number, call in enumerate(_calls(project, planned, rows)):
+        if len(planned.rows) == limit:
+            break
+        progress(number / len(rows), Message("judge.counting"))
+        # A record on which the judge could not tell would take up the limit of every later run.
+        if (reply := call.cached(project)) is None or prompts.detection_in(call.prompt, reply) is not None:
+            planned.rows.append(call.row)
+            planned.count.add(project, call)
     return planned
 
 
@@ -122,11 +125,12 @@ def run(project: Project, planned: DetectionPlan, progress: Progress = silent) -
             save()
 
     def report() -> None:
-        done, total = result.assessed + result.unanswered, len(planned.subjects)
+        done, total = result.assessed + result.unanswered, len(planned.rows)
         progress(done / max(total, 1), Message("judge.progress", done=done, total=total))
 
+    calls = ((call, call) for call in _calls(project, planned, planned.rows))
     try:
-        result.log.ask(project, planned.count.endpoint, _calls(project, planned), receive, report)
+        result.log.ask(project, planned.count.endpoint, calls, receive, report)
     finally:
         save()
     return result
@@ -155,13 +159,12 @@ def _examples(
     return tuple((each.key, marks[each.row]) for each in records.by_rows(connection, sorted(rows)))
 
 
-def _calls(project: Project, planned: DetectionPlan) -> Iterator[tuple[JudgeCall, JudgeCall]]:
+def _calls(project: Project, planned: DetectionPlan, rows: Sequence[int]) -> Iterator[JudgeCall]:
     """No record is its own example."""
     marks = dict(planned.method.examples)
     with project.database.read() as connection:
         examples = records.by_keys(connection, list(marks))
-    for stored in load(project, [each.row for each in planned.subjects]):
+    for stored in load(project, rows):
         others = [(each.record, marks[each.key]) for each in examples if each.row != stored.row]
         prompt = prompts.to_detect(planned.mode.definition, others, stored.record)
-        call = call_for(planned.count.endpoint, stored.row, prompt)
-        yield call, call
+        yield call_for(planned.count.endpoint, stored.row, prompt)

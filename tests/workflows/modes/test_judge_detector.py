@@ -48,6 +48,7 @@ def test_a_trial_a_partial_run_and_an_abstention_never_count_as_absent(sqlite_pr
         assert first[1:] == second[1:] and first.assessed in (4, 5)
         assert run().versions == [("a", 20, 19, 9), ("b", 20, 19, 9)]
         assert len(model.seen) == 40
+        assert not judge_detector.plan(sqlite_project, mode, Endpoint(Use.JUDGE, model.url, "m")).has_work
         for seen in model.seen:
             sent = json.loads(seen.body["messages"][1]["content"])
             assert sent["record"]["output"] not in [each["output"] for each in sent["examples"]]
