@@ -43,13 +43,13 @@ def compare(
     from llm_triage.analytics.analysis.tables import change_table, score_table
     from llm_triage.core.message import Message
     from llm_triage.workflows.analysis import comparing
-    from llm_triage.workflows.report import trained_prompts
+    from llm_triage.workflows.report.results import compare_result
 
     scores = score_options.chosen_scores(score, lower_is_better, lower_score)
-    result = comparing.compare(project, a, b, By[by.name], chosen, scores)
-    apart = trained_prompts.apart(project, result.a, result.b, result.by, chosen, scores)
+    found = compare_result(project, a, b, By[by.name], chosen, scores)
+    result, apart = found.comparison, found.training
     if json:
-        output.print_json({**result.to_dict(), "training": apart and apart.to_dict()})
+        output.print_json(found.to_dict())
     else:
         if apart:
             output.show(apart.warning)

@@ -22,27 +22,16 @@ def stats(project: "Project", chosen: "Filter", json: options.Json = False) -> N
     from llm_triage.core.measures import Rate
     from llm_triage.core.message import Message
     from llm_triage.core.taxonomy import Category
-    from llm_triage.workflows.analysis.graders import REASONS_SHOWN, reasons
-    from llm_triage.workflows.analysis.passes import caution, passes
-    from llm_triage.workflows.analysis.stats import stats
+    from llm_triage.workflows.analysis.graders import REASONS_SHOWN
+    from llm_triage.workflows.analysis.passes import caution
+    from llm_triage.workflows.report.results import stats_result
 
-    versions = stats(project, chosen)
-    passed, given = passes(project, chosen, versions), reasons(project, chosen)
+    result = stats_result(project, chosen)
+    versions, passed, given = result.versions, result.passes, result.reasons
     if chosen.selects_by_label:
         output.warn(Message("stats.among_chosen_labels"))
     if json:
-        printed = [
-            version.to_dict()
-            | {
-                "passes": passed[name]._asdict(),
-                "grader_reasons": [
-                    {"reason": each.text, "count": each.by_version[name]} for each in given if each.by_version[name]
-                ],
-            }
-            for version in versions
-            for name in [version.model_version]
-        ]
-        output.print_json({"versions": printed})
+        output.print_json(result.to_dict())
         return
     if not versions:
         output.tell("No records match.")
