@@ -44,7 +44,7 @@ def suggest(
     as_json: options.Json = False,
 ) -> None:
     """Suggest modes from reviewers' notes, graders' reasons and failing records."""
-    from llm_triage.workflows.endpoints import judge_settings
+    from llm_triage.workflows.endpoints import judge_settings, judge_suggestions
     from llm_triage.workflows.modes import suggesting, suggestions
 
     settings = calling.given(url=url, model=model, max_tokens=max_tokens, reasoning_effort=reasoning_effort)
@@ -53,10 +53,10 @@ def suggest(
     if offline or not (settings or dry_run or judge_settings.endpoint(project)):
         result = suggesting.by_wording(project, chosen)
     else:
-        planned = suggesting.plan(project, chosen, _endpoint(project, settings))
+        planned = judge_suggestions.plan(project, chosen, _endpoint(project, settings))
         if not calling.approved(planned.summary, planned.calls, dry_run, yes):
             return
-        result = suggesting.by_judge(project, planned)
+        result = judge_suggestions.by_judge(project, planned)
         judge_settings.set_endpoint(project, planned.count.endpoint)
     found = suggestions.listing(project)
     if as_json:
@@ -191,8 +191,7 @@ def _judge(
     project: "Project", mode: "Mode", endpoint: "Endpoint", limit: int | None, dry_run: bool, yes: bool, **how: bool
 ) -> bool:
     """Returns whether any call went wrong."""
-    from llm_triage.workflows.endpoints import judge_settings
-    from llm_triage.workflows.modes import judge_detector
+    from llm_triage.workflows.endpoints import judge_detector, judge_settings
 
     with output.progress_bar() as progress:
         planned = judge_detector.plan(project, mode, endpoint, limit, progress, **how)

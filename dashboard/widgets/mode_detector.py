@@ -12,8 +12,8 @@ from llm_triage.dashboard import session
 from llm_triage.dashboard.widgets import calls, jobs, navigation
 from llm_triage.dashboard.widgets.record import opening
 from llm_triage.dashboard.widgets.text import anchor, line, notice, table
-from llm_triage.workflows.endpoints import judge_settings
-from llm_triage.workflows.modes import detecting, judge_detector
+from llm_triage.workflows.endpoints import judge_detector, judge_settings
+from llm_triage.workflows.modes import detecting
 from llm_triage.workflows.modes.detecting import DetectorReport
 from llm_triage.workflows.project import Project, Role
 

@@ -14,7 +14,7 @@ from llm_triage.core.taxonomy import FAILURES
 from llm_triage.dashboard.widgets import calls, jobs, navigation
 from llm_triage.dashboard.widgets.record import opening
 from llm_triage.dashboard.widgets.text import Html, anchor, explained, html, line, literal, notice, say
-from llm_triage.workflows.endpoints import judge_settings
+from llm_triage.workflows.endpoints import judge_settings, judge_suggestions
 from llm_triage.workflows.modes import suggesting, suggestions
 from llm_triage.workflows.modes.suggestions import OpenSuggestion
 from llm_triage.workflows.project import Project, Role
@@ -55,8 +55,8 @@ def _ask(project: Project, scope: Callable[[Project], Filter]) -> None:
             "suggest_by_judge",
             Message("suggestion.job"),
             (chosen, endpoint),
-            lambda _: suggesting.plan(project, chosen, endpoint),
-            lambda planned, progress: suggesting.by_judge(project, planned, progress),
+            lambda _: judge_suggestions.plan(project, chosen, endpoint),
+            lambda planned, progress: judge_suggestions.by_judge(project, planned, progress),
         )
     elif result := jobs.watch("suggest"):
         notice(result.summary)

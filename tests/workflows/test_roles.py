@@ -12,10 +12,10 @@ from llm_triage.core.review import Verdict
 from llm_triage.core.taxonomy import Category
 from llm_triage.workflows.accounts import managing, preferences
 from llm_triage.workflows.analysis import audit_samples
-from llm_triage.workflows.endpoints import judge_settings, judging, probing
+from llm_triage.workflows.endpoints import judge_detector, judge_settings, judge_suggestions, judging, probing
 from llm_triage.workflows.endpoints.endpoint_settings import Endpoint, Use
 from llm_triage.workflows.labelling import prelabelling
-from llm_triage.workflows.modes import detecting, judge_detector, marking, suggesting
+from llm_triage.workflows.modes import detecting, marking, suggesting
 from llm_triage.workflows.modes import managing as modes
 from llm_triage.workflows.project import Role, catalogue, open_project
 from llm_triage.workflows.report import pins
@@ -58,7 +58,7 @@ FOR_ADMINS = {
     "run the judge": lambda project, key: judging.run(project, None),
     "run a detector": lambda project, key: detecting.detect(project, None, None),
     "detect with the judge": lambda project, key: judge_detector.run(project, None),
-    "suggest with the judge": lambda project, key: suggesting.by_judge(project, None),
+    "suggest with the judge": lambda project, key: judge_suggestions.by_judge(project, None),
     "run a probe": lambda project, key: probing.run(project, None),
     "take another name": lambda project, key: preferences.set_local_name(project, "admin"),
     "list accounts": lambda project, key: managing.listing(project),

@@ -1,19 +1,17 @@
-"""Suggests modes from reviewers' notes, graders' reasons and failing records: by their wording, or by the judge."""
+"""Suggests modes from reviewers' notes, graders' reasons and failing records, by their wording."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from random import Random
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from llm_triage.analytics.modes.grouping import failure_text, groups
-from llm_triage.classifier.judge import UnusableError
 from llm_triage.classifier.judge.question import brief
-from llm_triage.classifier.modes import prompts
 from llm_triage.classifier.text import excerpt
-from llm_triage.core.errors import EndpointError, InputError
+from llm_triage.core.errors import InputError
 from llm_triage.core.filters import EVERYTHING, Filter
 from llm_triage.core.message import Message, sentences
 from llm_triage.core.metadata import grader_reason
@@ -23,19 +21,16 @@ from llm_triage.core.stored import StoredRecord
 from llm_triage.core.taxonomy import FAILURES, Category, Outcome
 from llm_triage.db.modes import notes
 from llm_triage.db.project import records
-from llm_triage.workflows.endpoints.endpoint_settings import Endpoint, checked
-from llm_triage.workflows.endpoints.judge_calls import CallCount, CallLog, JudgeCall, call_for
 from llm_triage.workflows.modes import managing, marking, suggestions
 from llm_triage.workflows.modes.suggestions import ModeSuggestion
 from llm_triage.workflows.project import Project, Role, blinding
 
 _READ = 1000  # Of the records with a note, and of the failing ones.
-_SHOWN_TO_THE_JUDGE = 60
 _MOST_SUGGESTIONS = 10
 _EXAMPLES = 5
 
 
-class _Noted(NamedTuple):
+class NotedRecord(NamedTuple):
     stored: StoredRecord
     note: str  # Its reviewers', or empty.
 
@@ -67,27 +62,11 @@ class SuggestionResult:
         return invented + ([Message("suggestion.unusable", modes=self.unusable)] if self.unusable else [])
 
 
-@dataclass(frozen=True)
-class SuggestionPlan:
-    shown: Sequence[StoredRecord] = field(repr=False)
-    call: JudgeCall = field(repr=False)
-    count: CallCount
-    has_work = True
-
-    @property
-    def calls(self) -> int:
-        return self.count.calls
-
-    @property
-    def summary(self) -> Message:
-        return self.count.summary(len(self.shown))
-
-
 def by_wording(project: Project, chosen: Filter = EVERYTHING, progress: Progress = silent) -> SuggestionResult:
     """Groups the notes and graders' reasons, and then, by category, the failures that have neither."""
     project.require(Role.REVIEWER, "suggest_modes")
     progress(None, Message("finder.reading"))
-    material = _material(project, chosen)
+    material = material_in(project, chosen)
     remarked = [each for each in material if each.remark]
     found = [
         _of_group([remarked[place].stored for place in members], words, brief(remarked[members[0]].remark))
@@ -96,51 +75,17 @@ def by_wording(project: Project, chosen: Filter = EVERYTHING, progress: Progress
     ]
     rest = _groups_of_failures([each.stored for each in material if not each.remark])
     found += sorted(rest, key=lambda each: -(each.size or 0))
-    return SuggestionResult(len(material), *_offer(project, found))
+    return SuggestionResult(len(material), *offer_new(project, found))
 
 
-def plan(project: Project, chosen: Filter, endpoint: Endpoint) -> SuggestionPlan:
-    """Counts the judge's one call, and does not make it."""
-    endpoint, material = checked(endpoint), _material(project, chosen)
-    shown = sorted(material, key=lambda each: (not each.note, not each.remark))[:_SHOWN_TO_THE_JUDGE]
-    known = [
-        *(each.name for each in managing.listing(project)),
-        *(each.name for each in suggestions.dismissed(project)),
-    ]
-    call, count = call_for(endpoint, shown[0].stored.row, prompts.to_suggest(shown, known)), CallCount(endpoint)
-    count.add(project, call)
-    return SuggestionPlan([each.stored for each in shown], call, count)
-
-
-def by_judge(project: Project, planned: SuggestionPlan, progress: Progress = silent) -> SuggestionResult:
-    project.require(Role.ADMIN, "run_the_judge")
-    replies: list[str | UnusableError] = []
-    log, waiting = CallLog(), Message("suggestion.waiting")
-    calls = [(None, planned.call)]
-    log.ask(
-        project, planned.count.endpoint, calls, lambda _, reply: replies.append(reply), lambda: progress(None, waiting)
-    )
-    if not isinstance(reply := replies[0], str):
-        raise EndpointError(sentences(*log.warnings))
-    proposals, shown = planned.call.prompt.verdicts(reply), dict(enumerate(planned.shown, 1))
-    found, invented = [], 0
-    for each in filter(None, proposals):
-        real = [shown[number] for number in dict.fromkeys(each.examples) if number in shown]
-        invented += len(set(each.examples)) - len(real)
-        if real and (name := excerpt(brief(each.name), managing.LONGEST_NAME)):
-            category = Category(each.category) if each.category in FAILURES else _usual_category(real)
-            found.append(ModeSuggestion(name, brief(each.definition) or name, category, _keys(real)))
-    return SuggestionResult(len(shown), *_offer(project, found), True, invented, len(proposals) - len(found))
-
-
-def _material(project: Project, chosen: Filter) -> list[_Noted]:
+def material_in(project: Project, chosen: Filter) -> list[NotedRecord]:
     """A fixed random sample of the records with a note and of the failing ones, without bad test items."""
     chosen = replace(chosen, in_rates=True)
     with project.database.read() as connection:
         failing = records.rows_matching(connection, replace(chosen, outcome=chosen.outcome or (Outcome.FAIL,)))
         drawn = (Random(0).sample(own, min(len(own), _READ)) for own in (notes.noted_rows(connection, chosen), failing))
         read = records.by_rows(connection, list(dict.fromkeys(row for own in drawn for row in own)))
-        noted = [_Noted(each, notes_on(each)) for each in blinding.without_withheld(project, connection, read)]
+        noted = [NotedRecord(each, notes_on(each)) for each in blinding.without_withheld(project, connection, read)]
     if material := [each for each in noted if each.note or each.stored.label.category in FAILURES]:
         return material
     raise InputError(Message("suggestion.nothing_to_read"))
@@ -168,19 +113,19 @@ def _groups_of_failures(failures: Sequence[StoredRecord]) -> Iterator[ModeSugges
 
 def _of_group(members: Sequence[StoredRecord], words: tuple[str, ...], text: str) -> ModeSuggestion:
     name = excerpt(" ".join(words[:3]), managing.LONGEST_NAME)
-    return ModeSuggestion(name, text, _usual_category(members), _keys(members), words, len(members))
+    return ModeSuggestion(name, text, usual_category(members), example_keys(members), words, len(members))
 
 
-def _keys(examples: Sequence[StoredRecord]) -> tuple[str, ...]:
+def example_keys(examples: Sequence[StoredRecord]) -> tuple[str, ...]:
     return tuple(each.key for each in examples[:_EXAMPLES])
 
 
-def _usual_category(examples: Iterable[StoredRecord]) -> Category:
+def usual_category(examples: Iterable[StoredRecord]) -> Category:
     counts = Counter(each.label.category for each in examples if each.label.category in FAILURES)
     return max(counts, key=counts.__getitem__, default=Category.OTHER)
 
 
-def _offer(project: Project, found: Sequence[ModeSuggestion]) -> tuple[int, int]:
+def offer_new(project: Project, found: Sequence[ModeSuggestion]) -> tuple[int, int]:
     """Opens those that are new. Returns their number, and that of the repeats."""
     known = [(each.name, set(each.examples)) for each in suggestions.dismissed(project)]
     proposed = Filter(key=tuple(key for each in found for key in each.examples))

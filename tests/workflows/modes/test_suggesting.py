@@ -5,6 +5,7 @@ from msgspec.structs import replace
 
 from llm_triage.core.errors import EndpointError, InputError, NotFoundError
 from llm_triage.core.filters import EVERYTHING
+from llm_triage.workflows.endpoints import judge_suggestions
 from llm_triage.workflows.endpoints.endpoint_settings import Endpoint, Use
 from llm_triage.workflows.modes import managing, marking, suggesting, suggestions
 from llm_triage.workflows.project import Role
@@ -72,14 +73,15 @@ def test_the_judges_invented_examples_are_dropped_and_junk_changes_nothing(sqlit
     real = {"name": "Brush-off", "definition": "Sends the user away.", "category": "rudeness", "examples": [1, 2, 99]}
     proposals = real, real | {"name": "Made up", "examples": [0, 50]}, real | {"name": "known"}
     with mock_endpoint(lambda body: verdicts(*proposals)) as model:
-        planned = suggesting.plan(sqlite_project, EVERYTHING, Endpoint(Use.JUDGE, model.url, "m"))
+        planned = judge_suggestions.plan(sqlite_project, EVERYTHING, Endpoint(Use.JUDGE, model.url, "m"))
         assert (planned.calls, model.seen) == (1, [])
-        result = suggesting.by_judge(sqlite_project, planned)
+        result = judge_suggestions.by_judge(sqlite_project, planned)
         sent = json.loads(model.seen[0].body["messages"][1]["content"])
         model.script = lambda body: "I cannot say."
         with pytest.raises(EndpointError):
-            suggesting.by_judge(
-                sqlite_project, suggesting.plan(sqlite_project, EVERYTHING, replace(planned.count.endpoint, model="n"))
+            judge_suggestions.by_judge(
+                sqlite_project,
+                judge_suggestions.plan(sqlite_project, EVERYTHING, replace(planned.count.endpoint, model="n")),
             )
     assert (result.suggested, result.invented, result.unusable, result.repeats) == (1, 4, 1, 1)
     assert [each.id for each in result.warnings] == ["suggestion.invented", "suggestion.unusable"]

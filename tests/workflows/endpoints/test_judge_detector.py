@@ -5,8 +5,9 @@ import pytest
 from llm_triage.core.detectors import DetectorKind
 from llm_triage.core.errors import EndpointError
 from llm_triage.core.modes import MarkSource
+from llm_triage.workflows.endpoints import judge_detector
 from llm_triage.workflows.endpoints.endpoint_settings import Endpoint, Use
-from llm_triage.workflows.modes import detecting, judge_detector, managing, marking
+from llm_triage.workflows.modes import detecting, managing, marking
 from support.mock_endpoint import mock_endpoint, verdicts
 from support.modes import with_habit
 
