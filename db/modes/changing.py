@@ -10,7 +10,7 @@ from llm_triage.db.analysis import actions, summary
 from llm_triage.db.bulk import chunks
 from llm_triage.db.database import Connection
 from llm_triage.db.filtering import TOUCHED
-from llm_triage.db.modes import marks, modes
+from llm_triage.db.modes import detectors, marks, modes
 from llm_triage.db.project import state
 from llm_triage.db.review import history, reviews
 from llm_triage.db.tables.project import labels
@@ -35,6 +35,7 @@ def merge(connection: Connection, old: Mode, into: Mode, merged_by: str) -> None
         undos += [mark.undone_by(merged_by) for mark in against if not mark.present]
     marks.append(connection, undos)
     marks.move(connection, old, into)
+    detectors.outdate(connection, into)
     modes.save(connection, replace(into, definition=into.definition or old.definition))
     modes.remember_name(connection, old, into.id)
     _set_subtype(connection, old.name, into.name)

@@ -8,7 +8,7 @@ from sqlalchemy import func, select
 
 from llm_triage.core.detectors import Detector, Method
 from llm_triage.core.filters import EVERYTHING, Filter
-from llm_triage.core.modes import Mode, folded
+from llm_triage.core.modes import Mode
 from llm_triage.db.bulk import chunks, insert_tuples
 from llm_triage.db.database import Connection
 from llm_triage.db.filtering import Condition, matching
@@ -34,17 +34,11 @@ class DetectionCounts(NamedTuple):
     detected: int
 
 
-class _Basis(msgspec.Struct):
-    definition: str
-    names: frozenset[str]  # A merge adds a former name that is not among these.
-
-
 def find(connection: Connection, mode: Mode) -> Detector | None:
     row = connection.execute(select(detectors).where(detectors.c.mode == mode.id)).first()
     if row is None:
         return None
-    basis, mode = msgspec.json.decode(row.basis, type=_Basis), modes.by_id(connection, mode.id)
-    current = basis.definition == mode.definition and _former_names(connection, mode) <= basis.names
+    current = msgspec.json.decode(row.basis) == modes.by_id(connection, mode.id).definition
     method = msgspec.json.decode(row.method, type=Method)
     return Detector(row.id, mode.id, method, row.created_by, row.created_at, current)
 
@@ -52,10 +46,14 @@ def find(connection: Connection, mode: Mode) -> Detector | None:
 def install(connection: Connection, mode: Mode, method: Method, created_by: str) -> int:
     """In place of the mode's detector, whose detections go. Returns the new one's id."""
     delete(connection, mode)
-    names = _former_names(connection, mode) | {folded(modes.by_id(connection, mode.id).name)}
-    method_json, basis = (msgspec.json.encode(each).decode() for each in (method, _Basis(mode.definition, names)))
+    method_json, basis = (msgspec.json.encode(each).decode() for each in (method, mode.definition))
     values = {"mode": mode.id, "method": method_json, "basis": basis, "created_by": created_by, "created_at": now()}
     return int(connection.execute(detectors.insert().values(values).returning(detectors.c.id)).scalar_one())
+
+
+def outdate(connection: Connection, mode: Mode) -> None:
+    """The mode has come to mean something else, whatever its definition says."""
+    connection.execute(detectors.update().where(detectors.c.mode == mode.id).values(basis="null"))
 
 
 def delete(connection: Connection, mode: Mode) -> None:
@@ -105,7 +103,3 @@ def _own(connection: Connection, mode: Mode, trials: bool) -> Condition:
     same_reading = (detections.c.record == labels.c.record) & (detections.c.import_id == labels.c.import_id)
     own = same_reading & (detections.c.detector == (detector.id if detector and detector.current else 0))
     return own if trials else own & ~detections.c.trial
-
-
-def _former_names(connection: Connection, mode: Mode) -> frozenset[str]:
-    return frozenset(name for name, meant in modes.former_names(connection).items() if meant == mode.id)

@@ -10,7 +10,7 @@ detectors = Table(
     Column("id", Integer, primary_key=True),
     Column("mode", Integer, ForeignKey("modes.id", ondelete="CASCADE"), nullable=False, unique=True),
     Column("method", Text, nullable=False),  # JSON
-    Column("basis", Text, nullable=False),  # JSON: what the mode meant when the detector was made.
+    Column("basis", Text, nullable=False),  # JSON: the definition that it was made for; null after a merge.
     Column("created_by", UserText, nullable=False),
     Column("created_at", Moment, nullable=False),
     sqlite_autoincrement=True,  # A run may still hold the id of a replaced detector, so no later one may take it.

@@ -66,7 +66,8 @@ def test_a_detector_is_measured_on_marks_and_later_records_are_not_assessed_unti
 def test_detections_stop_counting_when_the_mode_changes_but_not_when_it_is_renamed(sqlite_project, change):
     mode = marked_replies(sqlite_project)
     detecting.detect(sqlite_project, mode, DetectorKind.PATTERN, r"^(Ask|Call)\b")
-    mode = managing.edit(sqlite_project, mode, name="Brush-off")
+    for name in ("Sent away", "Brush-off"):
+        mode = managing.edit(sqlite_project, mode, name=name)
     assert detected(sqlite_project, mode) == [True, True, False, False]
     change(sqlite_project, mode)
     assert detected(sqlite_project, mode) == [None] * 4
