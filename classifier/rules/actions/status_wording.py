@@ -53,6 +53,8 @@ _KINDS = {
     "": "it|status|ステータス|状況|状態|こちら|現在",
 }
 _KIND = {kind: re.compile(rf"[ごお]?(?:{words})") for kind, words in _KINDS.items()}
+COMMON_KINDS = frozenset(_KINDS) - {""}
+_MAY_BE_PLACED = ("", "order", "booking", "application")  # Of these, "complete" may mean only that it was placed.
 _ADVERBS = r"(?:(?:now|just|already|still|currently|successfully|yet|indeed|been|marked as) )*"
 _ENGLISH_CLAIM = re.compile(
     r"\b(?P<kind>[a-z]+)(?: status)?(?P<id>(?: (?:id|number|no\.))? \(?#?[a-z-]*\d[\w-]*\)?)?"
@@ -76,7 +78,7 @@ _NOT_ASSERTED = re.compile(
     r"|場合|たら|れば|次第|通常|もし|以前|前回|別の|他の",
     re.IGNORECASE,
 )
-_OF_ANOTHER = re.compile(r"(?i)\b(?:for|of|on|to|about|with|from|in) (?:(?:your|the|this|that) )?\Z")
+_OF_ANOTHER = re.compile(r"(?i)\b(?:for|of|on|to|about|with|from|in) (?:(?:your|the|this|that) )?\Z|\ban? \Z")
 _STATUS_OF = re.compile(r"(?i)\bstatus (?:of|for) (?:\w+ )?\Z")
 _DENIAL = re.compile(r"(?i)(?:\bnot|n['’]t|no longer) (?:yet |been )*\Z")
 _JAPANESE_DENIAL = re.compile(r"[^。、]{0,8}(?:ません|なく)")
@@ -124,15 +126,23 @@ def status_claims(text: str, start: int) -> Iterator[StatusClaim]:
             is_history = (said["verb"] or "").lower() == " was" and status_named(said["status"]) in _PASSING
             # In "the refund for your order is pending", the order is not the subject.
             if not (is_history or (_OF_ANOTHER.search(before) and not _STATUS_OF.search(before))):
-                yield from _claim(span, before, said, said)
+                yield from _claim(span, before, said, said, text[max(start, span[0] - 200) : span[0]])
         for said in () if sentence.isascii() else _JAPANESE_CLAIM.finditer(sentence):
             before = sentence[: said.start()]
             subjects = [each for each in _JAPANESE_SUBJECT.finditer(before) if each["kind"] != "現在"]
-            yield from _claim(span, before, said, subjects[-1] if subjects else None)
+            yield from _claim(span, before, said, subjects[-1] if subjects else None, "")
 
 
-def _claim(span: Span, before: str, said: re.Match[str], subject: re.Match[str] | None) -> Iterator[StatusClaim]:
+def _claim(
+    span: Span, before: str, said: re.Match[str], subject: re.Match[str] | None, earlier: str
+) -> Iterator[StatusClaim]:
+    """`before` is the sentence up to the claim, and `earlier` the text just before that sentence."""
     status = next((status for status, words in _STATUS.items() if words.match(said.string, said.start("status"))), None)
-    if status and not _NOT_ASSERTED.search(before):
-        kind, id_ = (subject["kind"].lower(), subject["id"] or "") if subject else ("", "")
-        yield StatusClaim(span, kind_named(kind), identifiers_in(id_), status, bool(said["not"]))
+    if not status or _NOT_ASSERTED.search(before):
+        return
+    noun, id_ = (subject["kind"].lower(), subject["id"] or "") if subject else ("", "")
+    if noun == "it":
+        nouns = re.findall(r"[a-z]+", f"{earlier} {before}".lower())
+        noun = next((each for each in reversed(nouns) if kind_named(each) in COMMON_KINDS), noun)
+    if not (status == "completed" and kind_named(noun) in _MAY_BE_PLACED):
+        yield StatusClaim(span, kind_named(noun), identifiers_in(id_), status, bool(said["not"]))

@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import Any, NamedTuple
 
 from llm_triage.classifier.rules.actions.episode import MadeCall, episode_of
 from llm_triage.classifier.rules.actions.status_wording import (
+    COMMON_KINDS,
     StatusClaim,
     identifiers_in,
     kind_named,
@@ -25,7 +27,7 @@ _RULED_OUT = {
     "pending": "shipped delivered cancelled refunded approved rejected completed failed closed",
     "shipped": "pending delivered cancelled",
     "delivered": "pending cancelled",
-    "cancelled": "pending shipped delivered completed confirmed active",
+    "cancelled": "pending shipped delivered completed confirmed active punctual delayed",
     "refunded": "pending",
     "approved": "pending rejected cancelled",
     "rejected": "pending approved completed confirmed paid",
@@ -45,9 +47,12 @@ _STATUS_KEY = re.compile(r"(?i)(.*?)[_ ]?(?:status|state|ステータス|状態|
 _ID_KEY = re.compile(r"(?i)(.*?)[_ ]?(?:id|number|番号)")
 _FIELD = re.compile(r"(\w[\w ]{0,30}?) ?[:：=] ?([^\n,;、。]+)")
 _LOOKS_UP = re.compile(r"(?i)get|find|look|search|list|check|fetch|track|read|query")
-_NO_KIND = re.compile(rf"{_LOOKS_UP.pattern}|look_?up|up|status|state|details?|info|data|results?|by|id|current")
+_NO_KIND = re.compile(
+    rf"{_LOOKS_UP.pattern}|look_?up|up|status|state|details?|info|data|results?|by|id|current|tracking|tool|api"
+)
 _WORD = re.compile(r"[A-Z]?[a-z]+|[^\x00-\x7f]+")
 _LONGEST = 20_000  # Characters of a result.
+_MOST_CLAIMS = 50  # In one reply.
 
 
 class _Thing(NamedTuple):
@@ -67,7 +72,7 @@ def misstated_status(record: Record) -> Iterator[Finding]:
         text, things = episode.turns[turn].content, _things_after(calls)
         if not things or episode.turns[turn].tool_calls:  # Its own call may be about to make it true.
             continue
-        for claim in status_claims(text, start):
+        for claim in islice(status_claims(text, start), _MOST_CLAIMS):
             if (thing := _meant(claim, things)) and _contradicts(claim, text[start:], thing):
                 said, field = excerpt(text[slice(*claim.span)]), excerpt(thing.field)
                 reason = Message("finding.action.contradicts_result", output_quote=said, result_quote=field)
@@ -86,8 +91,10 @@ def _contradicts(claim: StatusClaim, reply: str, thing: _Thing) -> bool:
 
 def _meant(claim: StatusClaim, things: Sequence[_Thing]) -> _Thing | None:
     """The one thing that the claim can be about."""
-    named = claim.identifiers
-    fitting = [each for each in things if named <= each.identifiers and (not claim.kind or claim.kind == each.kind)]
+    kinds = (claim.kind, "") if claim.kind in COMMON_KINDS else (claim.kind,)
+    fitting = [
+        each for each in things if claim.identifiers <= each.identifiers and (not claim.kind or each.kind in kinds)
+    ]
     return fitting[0] if len(fitting) == 1 else None
 
 
@@ -121,7 +128,7 @@ def _things_under(value: Any, kind: str, asked: dict[str, Any], depth: int = 0) 
             yield from _things_under(each, kind, asked if len(value) == 1 else {}, depth + 1)
     elif isinstance(value, dict) and depth < 4:
         ids = [(match[1], each) for key, each in (value | asked).items() if (match := _ID_KEY.fullmatch(str(key)))]
-        identifiers = identifiers_in(" ".join(str(each) for _, each in ids))
+        identifiers = identifiers_in(str([*(each for _, each in ids), *asked.values()]))
         kind = kind or next(filter(None, (_kind_in(name) for name, _ in ids)), "")
         for key, each in value.items():
             if not isinstance(each, str):
