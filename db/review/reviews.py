@@ -52,7 +52,7 @@ def append(connection: Connection, new: Sequence[tuple[int, Review]]) -> None:
     for chunk in chunks(subtypes.add_modes_for(connection, store_marks(connection, new))):
         rows = {row for row, _ in chunk}
         before = connection.execute(select(labels).where(labels.c.record.in_(rows))).all()
-        with summary.retallying(connection, [label.prompt_hash for label in before]):
+        with summary.relabelling(connection, rows):
             connection.execute(reviews.insert(), [_columns(row, review) for row, review in chunk])
             history = histories(connection, rows)
             connection.execute(_SET_CURRENT, [_current(label, history[label.record]) for label in before])
