@@ -14,7 +14,7 @@ from llm_triage.workflows.modes.managing import LONGEST_NAME
 
 
 def vocabulary(
-    modes: Sequence[Mode], former_names: Mapping[str, int | None], guidelines: Mapping[Category | None, str]
+    modes: Sequence[Mode], former_names: Mapping[str, int], guidelines: Mapping[Category | None, str]
 ) -> dict[str, Any]:
     return {
         "catalogue": catalogue(current_language()),

@@ -64,7 +64,7 @@ def shown(project: Project, rows: Collection[int], blind: Collection[int]) -> di
     }
 
 
-def former_names(project: Project) -> dict[str, int | None]:
+def former_names(project: Project) -> dict[str, int]:
     """The id of the mode that each earlier name means now, for drafts that still hold such a name."""
     with project.database.read() as connection:
         return modes.former_names(connection)
