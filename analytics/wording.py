@@ -4,7 +4,10 @@ import math
 import re
 
 from llm_triage.analytics.estimates import Estimate
+from llm_triage.core.glossary import display_name
+from llm_triage.core.measures import Rate
 from llm_triage.core.message import FrontEnd, Message, wording
+from llm_triage.core.taxonomy import Category
 
 _NOT_IN_MARKUP = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
@@ -48,6 +51,10 @@ def whole_percent(part: int, whole: int) -> Message:
     if 0 < part < whole and percent in (0, 100):
         return Message("percent.almost_all" if percent else "percent.almost_none")
     return Message("percent.whole", percent=percent)
+
+
+def rate_name(rate: Rate) -> str:
+    return display_name(rate) if isinstance(rate, Category) else Message(f"rate_name.{rate}")
 
 
 def page_text(text: str) -> str:

@@ -5,6 +5,8 @@ from enum import StrEnum
 
 import msgspec
 
+from llm_triage.core.message import Message
+
 
 class Ordering(StrEnum):
     RANDOM = "random"
@@ -25,6 +27,17 @@ class Queue(msgspec.Struct, frozen=True, kw_only=True):
     created_at: datetime | None = None
     audit: int | None = None  # The id of the audit whose sample it serves.
     follows_audit: int | None = None  # The id of the audit after which it serves the newly failing records.
+
+    @property
+    def title(self) -> str:
+        """The name to show. An audit's queues are stored under English names, and shown in the reader's language."""
+        if self.audit is not None:
+            own = Message("audit.name", number=self.audit)
+        elif self.follows_audit is not None:
+            own = Message("review_plan.queue_name", number=self.follows_audit)
+        else:
+            return self.name
+        return own if own == self.name else self.name
 
 
 class QueueProgress(msgspec.Struct, frozen=True):

@@ -46,7 +46,9 @@ def bracketed(host: str) -> str:
 
 
 def public_name(name: str) -> str:
-    if not re.fullmatch(r"[\w-]+(\.[\w-]+)*", name, re.ASCII) or is_loopback(name):
+    if is_loopback(name.strip("[]")):
+        raise InputError(Message("serve.local_public_host", name=name))
+    if not re.fullmatch(r"[\w-]+(\.[\w-]+)*", name, re.ASCII):
         raise InputError(Message("serve.bad_public_host", name=name))
     return name.lower()
 

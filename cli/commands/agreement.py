@@ -32,9 +32,9 @@ def agreement(project: "Project", chosen: "Filter", json: options.Json = False) 
     if found.confusions:
         print()
         output.print_table(headings(*CONFUSION_HEADINGS), found.confusion_rows())
-    print(f"\nDisputed: {found.disputed:,}. Deferred: {found.deferred:,}. Decided: {found.decided:,}.")
+    output.show("", Message("said.waiting", disputed=found.disputed, deferred=found.deferred, decided=found.decided))
     if found.disputed or found.deferred:
-        output.tell("List them with `export --status disputed --status deferred`, and settle each with `decide`.")
+        output.tell(Message("said.how_to_decide"))
 
 
 @app.command()

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import typer
 
 from llm_triage.cli import options, output
-from llm_triage.core.message import headings
+from llm_triage.core.message import Message, headings
 
 if TYPE_CHECKING:
     from llm_triage.core.filters import Filter
@@ -31,7 +31,7 @@ def attribute(project: "Project", chosen: "Filter", json: options.Json = False) 
         for key, failures in attributing.largest_first(version)
     ]
     if not rows:
-        output.tell("No failures match.")
+        output.tell(Message("said.no_failures"))
         return
     output.print_table(headings("version", *attributing.CAUSE_HEADINGS, "failures"), rows)
     if note := attributing.noise_note(versions):

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from llm_triage.cli import options, output
+from llm_triage.core.message import Message
 
 if TYPE_CHECKING:
     from llm_triage.workflows.project import Project
@@ -21,4 +22,4 @@ def backup(
     """Copy the project, even while people work. The copy can be SQLite or PostgreSQL."""
     with output.progress_bar() as progress:
         name = project.back_up(target, progress)
-    output.tell(f"Copied the project to {name}. Open it with --db.")
+    output.tell(Message("backup.copied", name=name))

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from llm_triage.cli import options, output
-from llm_triage.core.message import Message
+from llm_triage.core.message import Message, headings
 
 if TYPE_CHECKING:
     from llm_triage.workflows.project import Project
@@ -21,7 +21,7 @@ def datasets(project: "Project") -> None:
     from llm_triage.workflows.project.catalogue import catalogue
 
     rows = [(each.name, f"{each.records:,}", f"{each.imported_at:%Y-%m-%d}") for each in catalogue(project).datasets]
-    output.print_table(["Dataset", "Records", "Imported"], rows)
+    output.print_table(headings("dataset", "records", "imported"), rows)
 
 
 @app.command("delete-dataset")
@@ -67,7 +67,7 @@ def imports(project: "Project") -> None:
         )
         for each in mending.imports(project)
     ]
-    output.print_table(["Import", "Dataset", "File", "Versions", "Records", "By", "Time (UTC)"], rows)
+    output.print_table(headings("import", "dataset", "file", "versions", "records", "by", "time_utc"), rows)
 
 
 @app.command("undo-import")
@@ -95,7 +95,7 @@ def set_base(
     from llm_triage.workflows.project.catalogue import catalogue, set_base_model
 
     set_base_model(project, version, base)
-    output.tell(f"{version} was tuned from {base}." if base else f"{version} has no base model.")
+    output.tell(Message("said.base_set" if base else "said.base_cleared", version=version, base=base))
     if base and base not in catalogue(project).versions:
         output.warn(Message("catalogue.base_model_not_imported", name=base))
 

@@ -10,7 +10,7 @@ from typer import Option
 
 from llm_triage.cli import options, output
 from llm_triage.core.errors import InputError
-from llm_triage.core.message import Message
+from llm_triage.core.message import Message, headings
 
 if TYPE_CHECKING:
     from llm_triage.core.filters import Filter
@@ -65,7 +65,12 @@ def export(
         output.tell(Message("export.wrote_to" if out else "export.wrote", written=result.summary, path=out))
     if remembered:
         output.tell(Message("export.left_out", left_out=counts.left_out.total(), selected=counts.selected))
-        output.tell(*(f"  {output.say(why)}: {records}" for why, records in counts.left_out_rows()))
+        output.tell(
+            *(
+                "  " + output.say(Message("said.left_out", why=why, records=records))
+                for why, records in counts.left_out_rows()
+            )
+        )
     output.warn(*result.warnings)
 
 
@@ -76,11 +81,9 @@ def forget_training(project: "Project", yes: options.Yes = False) -> None:
     from llm_triage.workflows.exporting import splitting
 
     if not yes:
-        typer.confirm(
-            "Later test sets may then hold prompts that were exported for training. Continue?", abort=True, err=True
-        )
+        typer.confirm(output.say(Message("said.ask_forget")), abort=True, err=True)
     splitting.forget(project)
-    output.tell("No prompt has a side or counts as trained on any more.")
+    output.tell(Message("said.forgotten"))
 
 
 @snapshot_app.command()
@@ -100,7 +103,7 @@ def listing(project: "Project") -> None:
     """List the snapshots."""
     from llm_triage.workflows.exporting import snapshots
 
-    output.print_table(snapshots.HEADINGS, map(snapshots.cells, snapshots.listing(project)))
+    output.print_table(headings(*snapshots.HEADINGS), map(snapshots.cells, snapshots.listing(project)))
 
 
 @snapshot_app.command()
@@ -110,6 +113,6 @@ def delete(project: "Project", name: str, yes: options.Yes = False) -> None:
     from llm_triage.workflows.exporting import snapshots
 
     if not yes:
-        typer.confirm(output.printable(f"Delete the snapshot {name} permanently?"), abort=True, err=True)
+        typer.confirm(output.printable(Message("said.ask_delete_snapshot", name=name)), abort=True, err=True)
     snapshots.delete(project, name)
-    output.tell(f"Deleted the snapshot {name}.")
+    output.tell(Message("said.snapshot_deleted", name=name))

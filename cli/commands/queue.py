@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from llm_triage.cli import options, output
-from llm_triage.core.message import Message
+from llm_triage.core.message import Message, headings
 from llm_triage.core.queue import Ordering
 
 if TYPE_CHECKING:
@@ -59,9 +59,9 @@ def list_queues(project: "Project") -> None:
     rows = []
     for queue in queues.listing(project):
         progress = queues.progress(project, queue)
-        blind = "yes" if queue.blind else "no"
+        blind = Message("said.yes" if queue.blind else "said.no")
         rows.append((queue.name, progress.records, progress.finished, queue.reviewers, blind, queue.ordering))
-    output.print_table(["Queue", "Records", "Finished", "Reviewers", "Blind", "Order"], rows)
+    output.print_table(headings("queue", "records", "finished", "reviewers", "blind", "order"), rows)
 
 
 @_queue.command()
@@ -71,4 +71,4 @@ def delete(project: "Project", name: str) -> None:
     from llm_triage.workflows.review import queues
 
     queues.delete(project, name)
-    output.tell(f"Deleted the queue {name}.")
+    output.tell(Message("said.queue_deleted", name=name))

@@ -40,7 +40,7 @@ def sample(
     output.warn(*(Message("audit.small_version", version=name, records=held) for name, held in short.items()))
     queue = audit_samples.queue_of(project, audit)
     drawn = Message("audit.drawn" if new else "audit.drawn_before", audit=audit.name)
-    output.tell(sentences(drawn, Message("audit.review_it", queue=queue.name) if queue else Message("audit.answered")))
+    output.tell(sentences(drawn, Message("audit.review_it", queue=queue.title) if queue else Message("audit.answered")))
 
 
 @app.command("plan-review")

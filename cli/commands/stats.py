@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 import typer
 
 from llm_triage.cli import options, output
+from llm_triage.core.message import Message, headings
 
 if TYPE_CHECKING:
     from llm_triage.core.filters import Filter
@@ -17,10 +18,8 @@ app = typer.Typer()
 @options.uses_project
 def stats(project: "Project", chosen: "Filter", json: options.Json = False) -> None:
     """Count each version's failures by category. Each rate has a 95% interval."""
-    from llm_triage.analytics.wording import rate_text
-    from llm_triage.core.glossary import display_name
+    from llm_triage.analytics.wording import rate_name, rate_text
     from llm_triage.core.measures import Rate
-    from llm_triage.core.message import Message
     from llm_triage.core.taxonomy import Category
     from llm_triage.workflows.analysis.graders import REASONS_SHOWN
     from llm_triage.workflows.analysis.passes import caution
@@ -34,20 +33,21 @@ def stats(project: "Project", chosen: "Filter", json: options.Json = False) -> N
         output.print_json(result.to_dict())
         return
     if not versions:
-        output.tell("No records match.")
-    names: dict[Rate, str] = {"failure": "Any failure", "over_refusal": "Over-refusal on safe prompts"}
-    names.update({category: display_name(category) for category in Category})
+        output.tell(Message("said.no_records"))
+    measures: tuple[Rate, ...] = ("failure", "over_refusal", *Category)
     for version in versions:
         rows = [
-            (name, f"{version.counts[measure]:,}", rate_text(rate), rate_text(audited) if audited else "")
-            for measure, name in names.items()
+            (rate_name(measure), f"{version.counts[measure]:,}", rate_text(rate), rate_text(audited) if audited else "")
+            for measure in measures
             for rate, audited in [(version.rates[measure], version.corrected.get(measure))]
             if rate and (version.counts[measure] or audited or measure in ("failure", "over_refusal"))
         ]
         title = Message(
             "stats.title", version=version.model_version, records=version.records, reviewed=version.reviewed
         )
-        output.print_table(["", "Count", "Rate (95% interval)", "Corrected" if version.corrected else ""], rows, title)
+        output.print_table(
+            ["", *headings("count", "rate"), Message("heading.corrected") if version.corrected else ""], rows, title
+        )
         if version.audit_note:
             output.show(version.audit_note)
         if (own := passed[version.model_version]).unchecked:
@@ -55,7 +55,7 @@ def stats(project: "Project", chosen: "Filter", json: options.Json = False) -> N
         output.show(Message("stats.checked", coverage=version.coverage_text), "")
     if commonest := given[:REASONS_SHOWN]:
         counts = [(each.text, *(f"{each.by_version[name]:,}" for name in passed)) for each in commonest]
-        output.print_table(["Your grader's reason", *passed], counts)
+        output.print_table([*headings("graders_reason"), *passed], counts)
         output.show(Message("grader.reasons_shown", shown=len(commonest), count=len(given)), "")
     if warning := caution(passed):
         output.show(warning)

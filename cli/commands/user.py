@@ -7,6 +7,8 @@ import typer
 
 from llm_triage.cli import options, output
 from llm_triage.core.account import Role
+from llm_triage.core.errors import InputError
+from llm_triage.core.message import Message, headings
 
 if TYPE_CHECKING:
     from llm_triage.workflows.project import Project
@@ -32,7 +34,7 @@ def add(
     project = open_project(db)  # A team may make its accounts before it imports anything.
     with closing(project.database):
         managing.add(project, name, role, password)
-    output.tell(f"Added {name} as {role} in {project.database.name}.")
+    output.tell(Message("people.added", name=name, role=Message(f"role.{role}"), database=project.database.name))
 
 
 @_user.command("list")
@@ -41,7 +43,7 @@ def list_accounts(project: "Project") -> None:
     """List the accounts."""
     from llm_triage.workflows.accounts import managing
 
-    output.print_table(managing.HEADINGS, map(managing.as_row, managing.listing(project)))
+    output.print_table(headings(*managing.HEADINGS), map(managing.as_row, managing.listing(project)))
 
 
 @_user.command("role")
@@ -51,7 +53,7 @@ def set_role(project: "Project", name: str, role: Role) -> None:
     from llm_triage.workflows.accounts import managing
 
     managing.set_role(project, name, role)
-    output.tell(f"The role of {name} is now {role}.")
+    output.tell(Message("people.role_changed", name=name, role=Message(f"role.{role}")))
 
 
 @_user.command("password")
@@ -61,7 +63,7 @@ def set_password(project: "Project", name: str) -> None:
     from llm_triage.workflows.accounts import managing
 
     managing.set_password(project, name, _new_password())
-    output.tell(f"Set the password of {name}, who is signed out everywhere.")
+    output.tell(Message("people.password_set", name=name))
 
 
 @_user.command()
@@ -71,11 +73,15 @@ def revoke(project: "Project", name: str) -> None:
     from llm_triage.workflows.accounts import managing
 
     managing.revoke(project, name)
-    output.tell(f"Revoked {name}. Their reviews stay.")
+    output.tell(Message("people.revoked", name=name))
 
 
 def _new_password() -> str:
     """Never an argument, which other users of the machine and the shell's history would see."""
     if sys.stdin.isatty():
-        return str(typer.prompt("Password", hide_input=True, confirmation_prompt=True, err=True))
+        asked = Message("people.password"), Message("people.repeat_password")
+        first, again = (str(typer.prompt(output.say(each), hide_input=True, err=True)) for each in asked)
+        if first != again:
+            raise InputError(Message("people.passwords_differ"))
+        return first
     return sys.stdin.readline().removeprefix("\ufeff").rstrip("\r\n")

@@ -4,43 +4,32 @@ from contextlib import suppress
 
 import streamlit as st
 
-from llm_triage.analytics.wording import estimate_text
-from llm_triage.core.audit import Audit, SampleProgress, SampleState
+from llm_triage.analytics.wording import estimate_text, rate_name
+from llm_triage.core.audit import Audit, SampleProgress
 from llm_triage.core.errors import TriageError
 from llm_triage.core.filters import EVERYTHING, Filter
-from llm_triage.core.glossary import display_name
-from llm_triage.core.message import Message, sentences
+from llm_triage.core.measures import Rate
+from llm_triage.core.message import Message, headings, sentences, words
 from llm_triage.core.taxonomy import FAILURES
 from llm_triage.dashboard import session
 from llm_triage.dashboard.widgets import navigation
-from llm_triage.dashboard.widgets.filters import filter_bar, parameters
+from llm_triage.dashboard.widgets.filters import filter_bar
 from llm_triage.dashboard.widgets.text import explained, line, notice, say, table
 from llm_triage.workflows.analysis import audit_samples, review_budget
 from llm_triage.workflows.analysis.stats import VersionStats, stats
 from llm_triage.workflows.analysis.version_pairs import latest_pair
+from llm_triage.workflows.exporting.data_card import filter_text
 from llm_triage.workflows.project import Project, Role
 from llm_triage.workflows.project.catalogue import catalogue
 from llm_triage.workflows.review import queues
 
-_MEASURES = {
-    "failure": "Any failure",
-    "over_refusal": "Over-refusal on safe prompts",
-    **{category.value: display_name(category) for category in FAILURES},
-}
-_STATES = {
-    SampleState.FINISHED: "Finished",
-    SampleState.UNDER_WAY: "Under way, with an estimate",
-    SampleState.TOO_EARLY: "No estimate yet",
-    SampleState.SELECTIVE: "No estimate: records were skipped",
-}
-_SEED_HELP = "The same seed draws the same records again, so the reviews of an earlier audit still count."
+_MEASURES: tuple[Rate, ...] = ("failure", "over_refusal", *FAILURES)
 
 
 def render() -> None:
-    st.title("Audit")
+    st.title(words("page_title.audit"), anchor=False)
     line(
-        "Pre-labels miss some failures and wrongly flag some good outputs. Review a random sample, with the pre-label "
-        "hidden, and every rate and comparison is corrected for both.",
+        words("audit_page.lead"),
         quiet=True,
     )
     project, chosen = session.current_project(), filter_bar()
@@ -48,15 +37,17 @@ def render() -> None:
     if message := st.session_state.pop("audit_message", None):
         notice(message, "success")
     if project.actor.has(Role.ADMIN):
-        with st.expander("Start an audit", expanded=not drawn):
+        with st.expander(words("audit_page.start"), expanded=not drawn):
             _start(project, chosen)
     elif not drawn:
-        notice("No audit has been drawn yet. An admin can start one here.")
+        notice(words("audit_page.none_yet"))
     if drawn:
         _corrected(session.cached(stats, project, chosen), chosen)
-        st.subheader("Progress")
+        st.subheader(words("audit_page.progress"))
         for place, (audit, progress_by_version) in enumerate(drawn):
-            with st.expander(f"{say(audit.name)}, drawn {audit.drawn_at:%Y-%m-%d}", expanded=place == 0):
+            with st.expander(
+                words("audit_page.drawn_on", audit=audit.name, date=audit.drawn_at.date()), expanded=place == 0
+            ):
                 _progress(project, audit, progress_by_version)
 
 
@@ -64,30 +55,55 @@ def _start(project: Project, chosen: Filter) -> None:
     versions = session.cached(catalogue, project).versions
     left, right = st.columns(2)
     with left, st.container(border=True, height="stretch"):
-        st.markdown("**Audit each version**")
-        line("Versions that share prompts are sampled on the same prompts.", quiet=True)
+        st.markdown(words("audit_page.each_version"))
+        line(words("audit_page.same_prompts"), quiet=True)
         with st.container(horizontal=True):
-            size = st.number_input("Records of each version", 1, queues.LARGEST, 100, step=10)
-            seed = st.number_input("Seed", 0, audit_samples.LARGEST_SEED, 0, help=_SEED_HELP)
+            size = st.number_input(words("audit_page.size"), 1, queues.LARGEST, 100, step=10, key="audit_size")
+            seed = st.number_input(
+                words("audit_page.seed"),
+                0,
+                audit_samples.LARGEST_SEED,
+                0,
+                help=words("audit_page.seed_help"),
+                key="audit_seed",
+            )
         with suppress(TriageError):  # Drawing gives the same error.
             line(session.cached(audit_samples.reach, project, size, chosen))
-        if st.button("Draw the sample", type="primary"):
-            with explained(), st.spinner("Drawing…"):
+        if st.button(words("audit_page.draw"), type="primary"):
+            with explained(), st.spinner(words("audit_page.drawing")):
                 audit, new = audit_samples.draw(project, size, seed, chosen)
                 _announce(Message("audit.drawn" if new else "audit.drawn_before", audit=audit.name))
     if len(versions) < 2:
         return
     with right, st.form("budget", height="stretch"):
-        st.markdown("**Review a new version in the time you have**")
-        line("Queues an audit of both versions first, then the newly failing records.", quiet=True)
+        st.markdown(words("audit_page.budget"))
+        line(words("audit_page.budget_lead"), quiet=True)
         with st.container(horizontal=True):
-            budget = st.number_input("Reviews", review_budget.SMALLEST_BUDGET, queues.LARGEST, 600, step=50)
+            budget = st.number_input(
+                words("audit_page.reviews"),
+                review_budget.SMALLEST_BUDGET,
+                queues.LARGEST,
+                600,
+                step=50,
+                key="budget_size",
+            )
             before, latest = session.cached(latest_pair, project, versions)
-            earlier = st.selectbox("Earlier version", versions, versions.index(before or latest))
-            newer = st.selectbox("Newer version", versions, versions.index(latest))
-            seed = st.number_input("Seed", 0, audit_samples.LARGEST_SEED, 0, help=_SEED_HELP, key="budget_seed")
-        if st.form_submit_button("Plan the review"):
-            with explained(), st.spinner("Planning…"):
+            earlier = st.selectbox(
+                words("audit_page.earlier"), versions, versions.index(before or latest), key=f"budget_earlier_{latest}"
+            )
+            newer = st.selectbox(
+                words("audit_page.newer"), versions, versions.index(latest), key=f"budget_newer_{latest}"
+            )
+            seed = st.number_input(
+                words("audit_page.seed"),
+                0,
+                audit_samples.LARGEST_SEED,
+                0,
+                help=words("audit_page.seed_help"),
+                key="budget_seed",
+            )
+        if st.form_submit_button(words("audit_page.plan")):
+            with explained(), st.spinner(words("audit_page.planning")):
                 _announce(sentences(*review_budget.plan(project, budget, earlier, newer, seed, chosen).steps))
 
 
@@ -97,21 +113,23 @@ def _announce(message: Message) -> None:
 
 
 def _corrected(versions: list[VersionStats], chosen: Filter) -> None:
-    st.subheader("Corrected rates")
+    st.subheader(words("audit_page.corrected"))
     if chosen.selects_by_label:
-        notice("An audit cannot correct records that are chosen by their label. Clear that filter.")
+        notice(words("audit_page.chosen_by_label"))
         return
-    measure = st.selectbox("Rate", list(_MEASURES), format_func=_MEASURES.__getitem__, width=320)
+    measure = st.selectbox(
+        words("audit_page.rate"), _MEASURES, format_func=lambda each: say(rate_name(each)), key="audit_rate", width=320
+    )
     rows = (
         (
             version.model_version,
             estimate_text(version.rates[measure]),
             estimate_text(version.corrected.get(measure)),
-            version.audit_note or "No audit covers these records.",
+            version.audit_note or words("audit_page.not_covered"),
         )
         for version in versions
     )
-    table(("Version", "Current labels (95% interval)", "Corrected (95% interval)", "Basis"), rows)
+    table(headings("version", "current_rate", "corrected_rate", "basis"), rows)
 
 
 def _progress(project: Project, audit: Audit, progress_by_version: dict[str, SampleProgress]) -> None:
@@ -122,36 +140,26 @@ def _progress(project: Project, audit: Audit, progress_by_version: dict[str, Sam
     rows = (
         (
             version,
-            f"{each.answered:,} of {each.sampled:,}",
+            words("audit_page.answered", answered=each.answered, sampled=each.sampled),
             each.skipped,
             each.disputed,
             each.unjudged,
-            _STATES[each.state],
+            words(f"sample_state.{each.state.name.lower()}"),
         )
         for version, each in progress_by_version.items()
     )
-    table(("Version", "Answered", "Skipped", "Disputed", "Cannot judge or bad item", "State"), rows)
-    line(f"Drawn by {audit.drawn_by} with seed {audit.seed}, from {_scope(audit.record_filter)}.", quiet=True)
+    table(headings("version", "answered", "skipped", "disputed", "unjudged", "state"), rows)
+    drawn = "audit_page.drawn_from_all" if audit.record_filter == EVERYTHING else "audit_page.drawn_from"
+    line(words(drawn, name=audit.drawn_by, seed=audit.seed, filter=filter_text(audit.record_filter)), quiet=True)
 
     queue, follow_up = audit_samples.queue_of(project, audit), review_budget.follow_up_of(project, audit)
     with st.container(horizontal=True, vertical_alignment="center"):
-        if queue and answered < sampled and st.button("Review the audit", f"review_{audit.id}", type="primary"):
+        if queue and answered < sampled and st.button(words("audit_page.review"), f"review_{audit.id}", type="primary"):
             navigation.go("review", {"queue": queue.name})
-        if follow_up and st.button("Review the newly failing", f"newly_failing_{audit.id}"):
+        if follow_up and st.button(words("audit_page.review_newly_failing"), f"newly_failing_{audit.id}"):
             navigation.go("review", {"queue": follow_up.name})
         if answered < sampled and project.actor.has(Role.ADMIN):
-            hint = "Brings back skipped and deferred records, and drops those that were answered elsewhere."
-            if st.button("Queue what is unanswered", f"requeue_{audit.id}", hint, type="tertiary"):
+            hint = words("audit_page.requeue_help")
+            if st.button(words("audit_page.requeue"), f"requeue_{audit.id}", hint, type="tertiary"):
                 audit_samples.queue_unanswered(project, audit)
                 _announce(Message("audit.queued_again", audit=audit.name, records=sampled - answered))
-
-
-def _scope(chosen: Filter) -> str:
-    if chosen == EVERYTHING:
-        return "all records"
-    names = {"model_version": "version"}
-    parts = (
-        f"{names.get(name, name).replace('_', ' ')} {' or '.join(values)}"
-        for name, values in parameters(chosen).items()
-    )
-    return f"the records with {', '.join(parts)}"

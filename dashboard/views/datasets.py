@@ -7,8 +7,7 @@ from pathlib import Path
 
 import streamlit as st
 
-from llm_triage.analytics.wording import count
-from llm_triage.core.message import Message
+from llm_triage.core.message import Message, headings, words
 from llm_triage.core.record import digest
 from llm_triage.dashboard import session
 from llm_triage.dashboard.widgets import jobs, score_rule
@@ -21,19 +20,19 @@ _IMPORTS_SHOWN = 8  # A longer list scrolls.
 
 def render() -> None:
     project = session.current_project()
-    st.title("Datasets", anchor=False)
+    st.title(words("page_title.datasets"), anchor=False)
     working = {slot: jobs.busy(slot) for slot in ("rename", "delete")}  # Before anything that they change is read.
     held = catalogue.catalogue(project)
     datasets = held.datasets
     rows = [
         (
             anchor(each.name, "records", dataset=each.name, **({"probes": "true"} if each.probe else {})),
-            count(each.records, "probe_output") if each.probe else f"{each.records:,}",
+            Message("count.probe_output", count=each.records) if each.probe else f"{each.records:,}",
             f"{each.imported_at:%Y-%m-%d %H:%M} UTC",
         )
         for each in datasets
     ]
-    table(["Dataset", "Records", "Last import"], rows)
+    table(headings("dataset", "records", "last_import"), rows)
     past = mending.imports(project)
     _list_imports(past)
     if project.actor.has(Role.ADMIN):
@@ -41,7 +40,7 @@ def render() -> None:
         _rename(project, names, working["rename"])
         _delete(project, names, past, working["delete"])
     if held.score_columns:
-        st.header("Pass or fail by a score", anchor=False)
+        st.header(words("datasets_page.by_score"), anchor=False)
         score_rule.control()
     if project.actor.has(Role.ADMIN):
         with explained():
@@ -49,22 +48,20 @@ def render() -> None:
 
 
 def _back_up(project: Project) -> None:
-    st.header("Back up", anchor=False)
-    st.caption("A consistent copy of the whole project, made while people keep working. It never overwrites anything.")
+    st.header(words("datasets_page.back_up"), anchor=False)
+    st.caption(words("datasets_page.about_backups"))
     suggested = Path(f"llm-triage-backup-{datetime.now(UTC):%Y-%m-%d}.db").absolute()
     with st.form("backup", border=False), st.container(horizontal=True, vertical_alignment="bottom"):
-        target = st.text_input(
-            "A new file on the server, or an empty PostgreSQL database’s URL", str(suggested), width=600
-        )
-        if st.form_submit_button("Back up", disabled=jobs.busy("backup")):
+        target = st.text_input(words("datasets_page.backup_target"), str(suggested), key="backup_target", width=600)
+        if st.form_submit_button(words("datasets_page.back_up"), disabled=jobs.busy("backup")):
             title = Message("backup.title")
             jobs.start("backup", title, lambda progress: project.back_up(target.strip() or suggested, progress))
     if name := jobs.watch("backup"):
-        notice(f"Copied the project to {name}.", "success")
+        notice(Message("backup.copied", name=name), "success")
 
 
 def _list_imports(past: list[PastImport]) -> None:
-    st.header("Imports", anchor=False)
+    st.header(words("datasets_page.imports"), anchor=False)
     rows = [
         (
             *(each.number, each.dataset, each.file or "", ", ".join(each.versions), f"{each.records:,}"),
@@ -73,53 +70,68 @@ def _list_imports(past: list[PastImport]) -> None:
         for each in reversed(past)
     ]
     with st.container(height=360 if len(rows) > _IMPORTS_SHOWN else "content", border=False):
-        table(["Import", "Dataset", "File", "Versions", "Records", "By", "Time"], rows)
+        table(headings("import", "dataset", "file", "versions", "records", "by", "time"), rows)
 
 
 def _rename(project: Project, datasets: list[str], working: bool) -> None:
-    st.header("Rename", anchor=False)
+    st.header(words("datasets_page.rename"), anchor=False)
     line(Message("mending.about_renaming"), quiet=True)
     _report("rename", working)
-    if names := _old_and_new("Version to rename", mending.version_names(project), "New version name", "Rename version"):
+    if names := _old_and_new("version", mending.version_names(project)):
         with explained():
             rename = partial(mending.rename_version, project, *names)
             if warning := mending.merge_warning(project, *names):
-                st.dialog("Merge these versions?")(_ask)(warning, "Merge", "rename", rename)
+                st.dialog(words("datasets_page.ask_merge"))(_ask)(
+                    warning, words("datasets_page.merge"), "rename", rename
+                )
             else:
                 _start("rename", rename)
-    if names := _old_and_new("Dataset to rename", datasets, "New dataset name", "Rename dataset"):
+    if names := _old_and_new("dataset", datasets):
         _start("rename", partial(mending.rename_dataset, project, *names))
 
 
-def _old_and_new(old_label: str, names: list[str], new_label: str, button: str) -> tuple[str, str] | None:
+def _old_and_new(kind: str, names: list[str]) -> tuple[str, str] | None:
     """The form is empty again once its names have changed."""
-    form = st.form(f"{button} {digest(names)}", border=False)
-    with form, st.container(horizontal=True, vertical_alignment="bottom"):
-        old = st.selectbox(old_label, names, index=None, width=292)
-        new = st.text_input(new_label, width=292)
-        submitted = st.form_submit_button(button, disabled=jobs.busy("rename"))
+    key = f"rename_{kind}_{digest(names)}"
+    with st.form(key, border=False), st.container(horizontal=True, vertical_alignment="bottom"):
+        old = st.selectbox(words(f"rename_which.{kind}"), names, index=None, key=f"{key}_old", width=292)
+        new = st.text_input(words(f"rename_to.{kind}"), key=f"{key}_new", width=292)
+        submitted = st.form_submit_button(words(f"rename_button.{kind}"), disabled=jobs.busy("rename"))
     if submitted and old is None:
         notice(Message("mending.choose_one_to_rename"), "error")
     return (old, new) if submitted and old is not None else None
 
 
 def _delete(project: Project, names: list[str], past: list[PastImport], working: bool) -> None:
-    st.header("Undo or delete", anchor=False)
+    st.header(words("datasets_page.undo_or_delete"), anchor=False)
     _report("delete", working)
     titles = {each.number: f"{each.number} · {each.dataset}" for each in reversed(past)}
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        number = st.selectbox("Import to undo", titles, index=None, format_func=titles.__getitem__, width=600)
-        undoing = st.button("Undo…", disabled=number is None)
+        number = st.selectbox(
+            words("datasets_page.import_to_undo"),
+            titles,
+            index=None,
+            format_func=titles.__getitem__,
+            key=f"undo_{digest(list(titles))}",
+            width=600,
+        )
+        undoing = st.button(words("datasets_page.open_undo"), disabled=number is None)
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        name = st.selectbox("Dataset to delete", names, index=None, width=600)
-        deleting = st.button("Delete…", disabled=name is None)
+        name = st.selectbox(
+            words("datasets_page.dataset_to_delete"), names, index=None, key=f"delete_{digest(names)}", width=600
+        )
+        deleting = st.button(words("datasets_page.open_delete"), disabled=name is None)
     with explained():
         if undoing and number:
             undo = partial(mending.undo_import, project, number)
-            st.dialog("Undo this import?")(_ask)(mending.undo_warning(project, number), "Undo import", "delete", undo)
+            st.dialog(words("datasets_page.ask_undo"))(_ask)(
+                mending.undo_warning(project, number), words("datasets_page.undo"), "delete", undo
+            )
         if deleting and name:
             delete = partial(catalogue.delete_dataset, project, name)
-            st.dialog("Delete this dataset?")(_ask)(catalogue.delete_warning(project, name), "Delete", "delete", delete)
+            st.dialog(words("datasets_page.ask_delete"))(_ask)(
+                catalogue.delete_warning(project, name), words("datasets_page.delete"), "delete", delete
+            )
 
 
 def _ask(warning: Message, button: str, slot: str, work: Callable[[], Message]) -> None:
@@ -127,7 +139,7 @@ def _ask(warning: Message, button: str, slot: str, work: Callable[[], Message]) 
     with explained(), st.container(horizontal=True):
         if st.button(button, type="primary"):
             _start(slot, work)
-        if st.button("Cancel"):
+        if st.button(words("datasets_page.cancel")):
             st.rerun()
 
 

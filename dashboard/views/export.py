@@ -10,7 +10,7 @@ from typing import NamedTuple
 import streamlit as st
 
 from llm_triage.core.filters import Filter
-from llm_triage.core.message import FrontEnd, Message
+from llm_triage.core.message import FrontEnd, Message, words
 from llm_triage.core.progress import Progress
 from llm_triage.dashboard import session
 from llm_triage.dashboard.widgets import curated_sets, downloads, filters, jobs
@@ -21,18 +21,6 @@ from llm_triage.workflows.exporting.splitting import TEST_SHARE, Part, Side
 from llm_triage.workflows.project import Project, Role
 
 _FORMATS = {each.name: each for each in (*exports.FORMATS, *exports.TRAINING_FORMATS)}
-_ABOUT = {
-    "jsonl": ("JSONL", "One line per record, with every field and label."),
-    "csv": ("CSV", "For any spreadsheet. No cell runs as a formula."),
-    "xlsx": ("Excel", "A workbook that keeps long texts whole."),
-    "parquet": ("Parquet", "Compact, for pandas and data warehouses."),
-    "sft": ("Good answers (SFT)", "To fine-tune on: passing outputs and corrections."),
-    "dpo": ("Preference pairs (DPO)", "Each failure, up to its first wrong turn, beside a better answer."),
-    "kto": ("Good and bad answers (KTO)", "Each answer marked good or bad. Needs no pairs."),
-    "contrast": ("Contrast pairs", "A harmless prompt wrongly refused, beside an unsafe one rightly refused."),
-    "openai": ("Good answers for OpenAI", "Passing outputs and corrections, in the layout of its fine-tuning service."),
-}
-_SIDES = {"all": "No split", Side.TRAIN: "Train side", Side.TEST: "Test side"}
 
 
 class ExportOrder(NamedTuple):
@@ -59,7 +47,7 @@ class Prepared(NamedTuple):
 
 def render() -> None:
     project = session.current_project()
-    st.title("Export", anchor=False)
+    st.title(words("page_title.export"), anchor=False)
     frozen = {each.name: each for each in snapshots.listing(project)}
     name = _snapshot_choice(list(frozen))
     source: Filter | str = name or filters.filter_bar(filters.EVERY)
@@ -67,10 +55,10 @@ def render() -> None:
     left, right = st.columns([5, 6], gap="large")
     with left:
         format = st.radio(
-            "Format",
+            words("export_page.format"),
             list(_FORMATS),
-            format_func=lambda each: _ABOUT[each][0],
-            captions=[_ABOUT[each][1] for each in _FORMATS],
+            format_func=lambda each: words(f"format_name.{each}"),
+            captions=[words(f"format_about.{each}") for each in _FORMATS],
             key="export_format",
         )
     size = session.cached(exports.size_of, project, source, for_training=exports.is_for_training(format))
@@ -99,14 +87,14 @@ def _snapshot_choice(names: list[str]) -> str | None:
 
     asked = st.query_params.get("snapshot")
     if asked and asked not in names:
-        notice(f"There is no snapshot “{asked}”. These are the current records.", "warning")
+        notice(words("export_page.no_such_snapshot", name=asked), "warning")
     if not names:
         return None
     st.session_state["export_snapshot"] = asked if asked in names else ""
     picked = st.selectbox(
-        "Export from",
+        words("export_page.source"),
         ["", *names],
-        format_func=lambda each: f"Snapshot: {each}" if each else "Current records and labels",
+        format_func=lambda each: words("export_page.snapshot", name=each) if each else words("export_page.current"),
         key="export_snapshot",
         on_change=remember,
         width=380,
@@ -117,23 +105,30 @@ def _snapshot_choice(names: list[str]) -> str | None:
 def _part() -> Part | None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         side = st.segmented_control(
-            "Split by prompt", list(_SIDES), format_func=_SIDES.__getitem__, default="all", required=True
+            words("export_page.split"),
+            ["all", *Side],
+            format_func=lambda each: words(f"export_side.{each}"),
+            key="export_side",
+            default="all",
+            required=True,
         )
         if side == "all":
             return None
-        percent = st.number_input("Test share, %", 1, 99, round(TEST_SHARE * 100), step=5, width=150)
+        percent = st.number_input(
+            words("export_page.test_share"), 1, 99, round(TEST_SHARE * 100), step=5, key="test_share", width=150
+        )
     return Part(Side(side), percent / 100)
 
 
 def _take(project: Project, order: ExportOrder, size: ExportSize) -> None:
     if not size.selected:
-        notice("No record matches the filter.")
+        notice(words("export_page.no_match"))
     elif not size.needs_background:
         _at_once(project, order)
     elif not jobs.busy("export"):
         line(Message("export.in_background", records=size.selected))
-        if _allowed(project, order) and st.button("Prepare the download", type="primary"):
-            jobs.start("export", "Exporting", partial(_prepare, project, order))
+        if _allowed(project, order) and st.button(words("export_page.prepare"), type="primary"):
+            jobs.start("export", Message("export_page.job"), partial(_prepare, project, order))
             st.rerun()
 
 
@@ -152,15 +147,15 @@ def _at_once(project: Project, order: ExportOrder) -> None:
 
 def _offer(prepared: Prepared, key: str = "chosen") -> None:
     curated_sets.summary(prepared.result)
-    st.caption("It holds the labels as they were when it was prepared.")
+    st.caption(words("export_page.as_prepared"))
     _downloads(prepared.order, prepared.result, prepared.contents, key)
-    st.button("Discard this file", type="tertiary", on_click=jobs.dismiss, args=("export",))
+    st.button(words("export_page.discard"), type="tertiary", on_click=jobs.dismiss, args=("export",))
     curated_sets.data_card(prepared.result.card)
 
 
 def _offer_earlier(prepared: Prepared) -> None:
     with st.container(border=True):
-        line(f"Prepared earlier: {_ABOUT[prepared.order.format][0]}")
+        line(words("export_page.prepared_earlier", format=Message(f"format_name.{prepared.order.format}")))
         _offer(prepared, key="earlier")
 
 
@@ -174,18 +169,22 @@ def _allowed(project: Project, order: ExportOrder) -> bool:
     if not exports.is_remembered(order.format, order.part):
         return True
     if not project.actor.has(Role.REVIEWER):
-        notice("Only a reviewer can export a training set or a split, because the project remembers its prompts.")
+        notice(words("export_page.reviewers_only"))
         return False
     if order.part and order.part.side is Side.TEST:
-        st.caption("Each prompt keeps its side in later exports.")
+        st.caption(words("export_page.keeps_side"))
     else:
-        st.caption("These prompts will count as trained on: no later test set has them, and Compare shows them apart.")
+        st.caption(words("export_page.counts_as_trained"))
     return True
 
 
 def _downloads(order: ExportOrder, result: ExportResult, contents: Callable[[], bytes], key: str = "chosen") -> None:
     kind, stem, empty = _FORMATS[order.format], order.file_stem, not result.card.counts.lines
     with st.container(horizontal=True):
-        downloads.button("Download", contents, stem + kind.extension, kind.mime_type, key=key, disabled=empty)
+        downloads.button(
+            words("export_page.download"), contents, stem + kind.extension, kind.mime_type, key=key, disabled=empty
+        )
         card = result.card.markdown(FrontEnd.PAGE).encode()
-        downloads.button("Save the data card", card, f"{stem}-card.md", "text/markdown", key=f"{key}_card", main=False)
+        downloads.button(
+            words("export_page.save_card"), card, f"{stem}-card.md", "text/markdown", key=f"{key}_card", main=False
+        )

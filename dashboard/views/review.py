@@ -9,7 +9,7 @@ from llm_triage.dashboard import session
 from llm_triage.dashboard.card.component import review_card
 from llm_triage.dashboard.widgets.filters import filter_bar, from_address
 from llm_triage.dashboard.widgets.queues import describe
-from llm_triage.dashboard.widgets.text import explained, line
+from llm_triage.dashboard.widgets.text import explained, line, say
 from llm_triage.workflows.project import Project, Role
 from llm_triage.workflows.review import queues
 from llm_triage.workflows.review.dealing import Stream
@@ -31,14 +31,14 @@ def render() -> None:
 
 def _choose(project: Project) -> Stream:
     name = st.query_params.get("queue")
-    names = [queue.name for queue in queues.listing(project)]
+    names = {queue.name: say(queue.title) for queue in queues.listing(project)}
     if names or name:
         no_queue = words("card.field.none")
         st.session_state["queue"] = name if name in names else ""
         st.selectbox(
             words("card.page.queue"),
             ["", *names],
-            format_func=lambda each: each or no_queue,
+            format_func=lambda each: names.get(each, no_queue),
             key="queue",
             on_change=_open_queue,
             width=240,

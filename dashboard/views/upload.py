@@ -5,7 +5,7 @@ from io import BytesIO
 import streamlit as st
 
 from llm_triage.core.filters import Filter
-from llm_triage.core.message import sentences
+from llm_triage.core.message import sentences, words
 from llm_triage.dashboard import session
 from llm_triage.dashboard.widgets.label_names import choose_meanings
 from llm_triage.dashboard.widgets.text import explained, line, notice
@@ -15,12 +15,13 @@ from llm_triage.workflows.review.review_files import import_reviews, preview_rev
 
 
 def render() -> None:
-    st.title("Import", anchor=False)
+    st.title(words("page_title.upload"), anchor=False)
     if session.in_demo():
-        way_out = "Start `llm-triage serve`" if session.demo_only() else "Leave the demo"
-        st.info(f"The demo keeps nothing, so it takes no files. {way_out} to import your own.")
+        st.info(
+            words("import_page.demo_only" if session.demo_only() else "import_page.in_demo", command="llm-triage serve")
+        )
         return
-    outputs, reviews = st.tabs(["Outputs", "Reviews"])
+    outputs, reviews = st.tabs([words("import_page.outputs"), words("import_page.reviews")])
     with outputs, explained():
         upload_records()
     with reviews, explained():
@@ -29,20 +30,31 @@ def render() -> None:
 
 def _upload_reviews() -> None:
     project = session.current_project()
-    file = st.file_uploader("A file of reviews")
-    st.caption(
-        "Each row needs `key` (from an export) or `id`, `reviewer` and `category`. It may add `model_version`, "
-        "`subtype`, `conflict_flag`, `unverifiable_flag`, `cause`, `note` and `correction`."
-    )
+    file = st.file_uploader(words("import_page.review_file"), key="review_file")
+    st.caption(words("import_page.about_review_files"))
     if file is None:
         return
     known = session.cached(catalogue, project)
     datasets = [each.name for each in known.datasets]
     left, middle, right, last = st.columns(4)
-    reviewer = left.text_input("Reviewer, for rows that name none", project.actor.name)
+    reviewer = left.text_input(words("import_page.reviewer"), project.actor.name, key="review_file_reviewer")
     chosen = Filter(
-        dataset=tuple(middle.multiselect("Look for ids in these datasets", datasets, placeholder="All")),
-        model_version=tuple(right.multiselect("Look for ids in these versions", known.versions, placeholder="All")),
+        dataset=tuple(
+            middle.multiselect(
+                words("import_page.in_datasets"),
+                datasets,
+                placeholder=words("import_page.all"),
+                key="review_file_datasets",
+            )
+        ),
+        model_version=tuple(
+            right.multiselect(
+                words("import_page.in_versions"),
+                known.versions,
+                placeholder=words("import_page.all"),
+                key="review_file_versions",
+            )
+        ),
     )
     encoding = choose_encoding(last, file.file_id)
     labels, encodings = remembered(
@@ -53,7 +65,7 @@ def _upload_reviews() -> None:
     if encodings:
         line(sentences(*encodings), quiet=True)
     meanings = choose_meanings(labels, file.file_id)
-    if st.button("Import reviews", type="primary", disabled=len(meanings) < len(labels)):
+    if st.button(words("import_page.import_reviews"), type="primary", disabled=len(meanings) < len(labels)):
         content = BytesIO(file.getvalue())
         saved = import_reviews(
             project, content, file.name, chosen=chosen, reviewer=reviewer, label_map=meanings, encoding=encoding

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from llm_triage.core.message import words
 from llm_triage.core.record import FIELDS
 from llm_triage.workflows.importing.sources import Preview
 
@@ -22,14 +23,6 @@ _FIXED = {  # Each with an example.
     "expected_format": "json",
     "expected_schema": '{"type": "object"}',
 }
-_TITLES = {
-    "generation": "Output",
-    "id": "ID",
-    "prompt_id": "Prompt ID",
-    "history": "Earlier turns",
-    "category": "Your label",
-    "api_refusal": "API refusal",
-}
 
 
 def choose_columns(
@@ -45,7 +38,7 @@ def choose_columns(
     mapping = _row_of_choices([output_place], ["generation"], first, tag)
     guessed = guess(mapping)
     mapping |= _row_of_choices(places, _MAIN, guessed, tag)
-    with st.expander("More columns, your own labels and fixed values"):
+    with st.expander(words("import_page.more_columns")):
         for start in range(0, len(_OTHERS), len(_FIXED)):
             mapping |= _row_of_choices(st.columns(len(_FIXED)), _OTHERS[start:], guessed, tag)
         return mapping, _choose_fixed(tag)
@@ -55,13 +48,18 @@ def _row_of_choices(
     places: Sequence[DeltaGenerator], fields: Sequence[str], guessed: Preview, tag: str
 ) -> dict[str, str]:
     """Only the choices that differ from the guess. A path to a nested field can be typed."""
-    changed = {}
+    changed, no_column = {}, words("import_page.no_column")
     for place, name in zip(places, fields, strict=False):
         guess = guessed.mapping.get(name, _NONE)
         choices = list(dict.fromkeys([_NONE, *guessed.columns, *st.session_state[f"paths_{tag}"], guess]))
         key = _key(name, guessed, tag)
         choice = place.selectbox(
-            f"{field_title(name)} column", choices, choices.index(guess), key=key, accept_new_options=True
+            words(f"field_column.{name}"),
+            choices,
+            choices.index(guess),
+            lambda each: no_column if each == _NONE else each,
+            key=key,
+            accept_new_options=True,
         )
         if choice and choice != guess:
             changed[name] = "" if choice == _NONE else choice
@@ -73,13 +71,15 @@ def _key(name: str, guessed: Preview, tag: str) -> str:
 
 
 def _choose_fixed(tag: str) -> dict[str, str]:
-    st.caption("The same value for every record")
+    st.caption(words("import_page.fixed"))
     places = zip(st.columns(len(_FIXED)), _FIXED.items(), strict=True)
     return {
-        name: place.text_input(field_title(name), placeholder=f"e.g. {example}", key=f"fixed_{name}_{tag}")
+        name: place.text_input(
+            field_title(name), placeholder=words("import_page.example", example=example), key=f"fixed_{name}_{tag}"
+        )
         for place, (name, example) in places
     }
 
 
 def field_title(name: str) -> str:
-    return _TITLES.get(name, name.replace("_", " ").capitalize())
+    return words(f"field_title.{name}")

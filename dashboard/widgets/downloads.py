@@ -6,7 +6,6 @@ from typing import Literal
 
 import streamlit as st
 
-from llm_triage.core.language import in_current_language
 from llm_triage.dashboard.streamlit_internals import hold_download
 
 
@@ -21,7 +20,7 @@ def button(
     disabled: bool = False,
 ) -> None:
     """A function is called on the click, in another thread."""
-    data = contents if isinstance(contents, bytes) else partial(_held, in_current_language(contents), name, mime_type)
+    data = contents if isinstance(contents, bytes) else partial(_held, contents, name, mime_type)
     kind: Literal["primary", "secondary"] = "primary" if main else "secondary"
     # A rerun on the click would race with the download, and withdraw the function if it won.
     st.download_button(label, data, name, mime_type, key=key, on_click="ignore", type=kind, disabled=disabled)

@@ -3,13 +3,6 @@
 from llm_triage.core.message import words
 from llm_triage.core.queue import Ordering, Queue
 
-ORDER_NAMES = {
-    Ordering.RANDOM: "Random order",
-    Ordering.STRATIFIED: "Each version and category in turn",
-    Ordering.LEAST_CONFIDENT: "Least confident first",
-    Ordering.GIVEN: "Fixed order",
-}
-
 
 def order_name(ordering: Ordering) -> str:
     return words(f"queue_settings.order.{ordering.name.lower()}")

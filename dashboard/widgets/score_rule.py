@@ -4,7 +4,7 @@ from statistics import median_high
 
 import streamlit as st
 
-from llm_triage.core.message import Message
+from llm_triage.core.message import Message, words
 from llm_triage.core.scores import ScoreRule
 from llm_triage.dashboard import session
 from llm_triage.dashboard.widgets import jobs
@@ -37,26 +37,34 @@ def control(column: str | None = None, lower_is_better: bool = False) -> None:
 
 def _form(project: Project, rule: ScoreRule | None, columns: list[str], first: int, lower_is_better: bool) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        column = st.selectbox("Score to grade by", columns, first, width=260)
+        column = st.selectbox(
+            words("grading.column"), columns, first, key=f"grading_column_{columns[first]}", width=260
+        )
         scores = session.cached(score_rule.scores_to_grade, project, column)
         lower = st.selectbox(
-            "Passes if it is",
+            words("grading.direction"),
             (False, True),
             int(lower_is_better),
-            lambda lower: "at most" if lower else "at least",
+            lambda lower: words("grading.at_most") if lower else words("grading.at_least"),
+            key=f"grading_lower_{lower_is_better}",
             width=150,
         )
         suggested = (
             rule.threshold if rule and rule.column == column else median_high(scores.elements() if scores else [0])
         )
         threshold = st.number_input(
-            "Threshold", value=float(suggested), step=_step(list(scores)), format="%g", width=150
+            words("grading.threshold"),
+            value=float(suggested),
+            step=_step(list(scores)),
+            format="%g",
+            key=f"grading_threshold_{column}_{suggested}",
+            width=150,
         )
         chosen, title = ScoreRule(column, threshold, lower), Message("score_rule.job")
-        if st.button("Grade by this score", type="primary"):
+        if st.button(words("grading.start"), type="primary"):
             jobs.start(_SLOT, title, lambda progress: score_rule.set_rule(project, chosen, progress))
             st.rerun()
-        if rule and st.button("Stop grading"):
+        if rule and st.button(words("grading.stop")):
             jobs.start(_SLOT, title, lambda progress: score_rule.switch_off(project, progress=progress))
             st.rerun()
     line(score_rule.effect(chosen, scores), quiet=True)

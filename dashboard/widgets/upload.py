@@ -9,7 +9,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
-from llm_triage.core.message import Message, lines, sentences
+from llm_triage.core.message import Message, lines, sentences, words
 from llm_triage.dashboard import session
 from llm_triage.dashboard.widgets import jobs, navigation
 from llm_triage.dashboard.widgets.columns import choose_columns, field_title
@@ -49,15 +49,10 @@ def upload_records() -> None:
         return
     _offer_retry()
     key = f"upload_{st.session_state.get('uploads', 0)}"
-    file = st.file_uploader("A file of model outputs", key=key, on_change=jobs.dismiss, args=(SLOT,))
+    file = st.file_uploader(words("import_page.output_file"), key=key, on_change=jobs.dismiss, args=(SLOT,))
     if file is None:
-        st.caption(
-            "Each row needs the model's output, in a column such as `output`, `response` or `completion`. "
-            "More is checked where there is also a `prompt`, `context`, `reference` or `expected_schema`.\n\n"
-            "It reads JSON Lines, JSON, CSV, TSV, Excel and Parquet, and the logs of OpenAI, Anthropic, Inspect, "
-            "lm-evaluation-harness, promptfoo, Ragas, DeepEval and Label Studio, and traces from OpenTelemetry, "
-            "Langfuse, LangSmith, MLflow and Phoenix."
-        )
+        st.caption(words("import_page.needed_columns"))
+        st.caption(words("import_page.formats"))
     else:
         _prepare(file)
 
@@ -72,7 +67,12 @@ def remembered(name: str, inputs: object, compute: Callable[[], T]) -> T:
 def choose_encoding(place: DeltaGenerator, tag: str) -> str | None:
     """None leaves it to be detected. A name that is not in the list can be typed."""
     return place.selectbox(
-        "Encoding", ENCODINGS, None, key=f"encoding_{tag}", placeholder="Detect it", accept_new_options=True
+        words("import_page.encoding"),
+        ENCODINGS,
+        None,
+        key=f"encoding_{tag}",
+        placeholder=words("import_page.detect"),
+        accept_new_options=True,
     )
 
 
@@ -81,7 +81,7 @@ def _prepare(file: UploadedFile) -> None:
     above = st.container()
     left, middle, right = st.columns(3)
     # These come before the first look at the file, which a wrong encoding can stop.
-    dataset = left.text_input("Dataset", file.name, key=f"dataset_{file.file_id}")
+    dataset = left.text_input(words("import_page.dataset"), file.name, key=f"dataset_{file.file_id}")
     encoding = choose_encoding(middle, file.file_id)
     tag = f"{file.file_id}_{encoding}"  # Columns and labels have other names in another encoding.
 
@@ -92,9 +92,9 @@ def _prepare(file: UploadedFile) -> None:
 
     first = remembered("first_look", tag, lambda: preview(source()))
     if first.takes_requests:
-        requests = above.file_uploader("The batch's requests, which hold its prompts", key=f"requests_{file.file_id}")
-    hint = "As in the file" if "model_version" in first.mapping else "The file names none. For example: v2"
-    version = right.text_input("Model version", placeholder=hint, key=f"version_{file.file_id}")
+        requests = above.file_uploader(words("import_page.requests"), key=f"requests_{file.file_id}")
+    hint = words("import_page.version_in_file") if "model_version" in first.mapping else words("import_page.no_version")
+    version = right.text_input(field_title("model_version"), placeholder=hint, key=f"version_{file.file_id}")
 
     files = (tag, requests and requests.file_id)
 
@@ -116,8 +116,8 @@ def _prepare(file: UploadedFile) -> None:
             "label_map": dict.fromkeys(labels, "") | meanings,
         }
         with st.container(horizontal=True):
-            options["samples"] = st.checkbox("Lists are several samples", key=f"samples_{tag}")
-            options["skip_uneven_rows"] = st.checkbox("Skip uneven rows", key=f"uneven_{tag}")
+            options["samples"] = st.checkbox(words("import_page.samples"), key=f"samples_{tag}")
+            options["skip_uneven_rows"] = st.checkbox(words("import_page.skip_uneven"), key=f"uneven_{tag}")
         if first.default_unit:
             options["unit"] = _choose_unit(first.default_unit, tag)
         found = remembered("preview", (files, options), lambda: preview(source(**options)))
@@ -132,9 +132,9 @@ def _prepare(file: UploadedFile) -> None:
 
 def _choose_unit(default: Unit, tag: str) -> Unit | None:
     """None for the default, so that the file is read as the command reads it without --unit."""
-    titles = {Unit.TRACE: "Trace", Unit.CALL: "Model call"}
+    titles = {Unit.TRACE: words("import_page.trace"), Unit.CALL: words("import_page.model_call")}
     chosen = st.radio(
-        "One record for each",
+        words("import_page.unit"),
         titles,
         list(titles).index(default),
         format_func=titles.__getitem__,
@@ -146,16 +146,16 @@ def _choose_unit(default: Unit, tag: str) -> Unit | None:
 
 
 def _offer_import(source: Source, found: Preview, held: Survey, unexplained_labels: bool, tag: str) -> None:
-    choices = {"Import": Earlier.LEAVE}
+    choices = {words("import_page.import"): Earlier.LEAVE}
     if held.other_readings:
-        choices = {"Replace the older reading": Earlier.REPLACE, "Import only new rows": Earlier.LEAVE}
+        choices = {words("import_page.replace"): Earlier.REPLACE, words("import_page.only_new"): Earlier.LEAVE}
     if held.other_readings or held.renames is not None:
-        choices["Keep both"] = Earlier.KEEP_BOTH
+        choices[words("import_page.keep_both")] = Earlier.KEEP_BOTH
     with st.container(horizontal=True, vertical_alignment="center"):
         buttons = st.container(horizontal=True, width="content")
-        skip = st.checkbox("Skip bad rows", key=f"skip_{tag}")
+        skip = st.checkbox(words("import_page.skip_bad"), key=f"skip_{tag}")
         if unexplained_labels:
-            st.caption("First say what each of your labels means.")
+            st.caption(words("import_page.explain_labels"))
     disabled = unexplained_labels or bool(found.bad_rows and not skip)
     for place, (label, earlier) in enumerate(choices.items()):
         if buttons.button(label, type="secondary" if place else "primary", disabled=disabled):
@@ -166,13 +166,17 @@ def _offer_retry() -> None:
     """A bad row past the preview need not cost the upload and its mapping."""
     job, source = find(session.current_project(), SLOT), st.session_state.get("importing")
     has_bad_rows = job and isinstance(job.error, Message) and job.error.id == BAD_ROWS
-    if source and has_bad_rows and st.button("Skip bad rows and import the rest"):
+    if source and has_bad_rows and st.button(words("import_page.retry")):
         _start(source, True)
 
 
 def _start(source: Source, skip: bool) -> None:
     project = session.current_project()
-    jobs.start(SLOT, "Import", lambda progress: import_files(project, [source], skip_bad_rows=skip, progress=progress))
+    jobs.start(
+        SLOT,
+        Message("import_page.import"),
+        lambda progress: import_files(project, [source], skip_bad_rows=skip, progress=progress),
+    )
     st.session_state["importing"] = source
     navigation.go("upload")
 
@@ -194,15 +198,15 @@ def _report(result: ImportResult) -> None:
     for warning in (*doubts, *result.warnings):
         notice(warning, "warning")
     with st.container(horizontal=True):
-        navigation.link("See the overview", "overview")
-        navigation.link("Start reviewing", "review", {"dataset": result.dataset})
+        navigation.link(words("import_page.see_overview"), "overview")
+        navigation.link(words("import_page.start_reviewing"), "review", {"dataset": result.dataset})
         if result.score_columns:
-            navigation.link("Compare by a score", "compare", {"score": result.score_columns[0]})
-            navigation.link("Turn a score into pass or fail", "datasets")
+            navigation.link(words("import_page.compare_by_score"), "compare", {"score": result.score_columns[0]})
+            navigation.link(words("import_page.grade_by_score"), "datasets")
 
 
 def _excerpt(value: object) -> str:
     if isinstance(value, bool):
-        return "Yes" if value else "No"
+        return words("import_page.yes") if value else words("import_page.no")
     text = "" if value is None else str(value)
     return text[:140] + "…" * (len(text) > 140)

@@ -117,9 +117,15 @@ def test_only_loopback_under_its_own_names_goes_without_sign_in(address, names, 
     assert (exposure.needs_sign_in, set(exposure.allowed_hosts)) == (needs_sign_in, allowed)
 
 
-@pytest.mark.parametrize("name", [f"https://{HOST}", f"{HOST}:443", "localhost", "*", ""])
+@pytest.mark.parametrize("name", [f"https://{HOST}", f"{HOST}:443", "*", ""])
 def test_a_public_host_is_a_bare_name(name):
     with pytest.raises(InputError, match="--public-host"):
+        public_name(name)
+
+
+@pytest.mark.parametrize("name", ["localhost", "127.0.0.1", "[::1]"])
+def test_a_public_host_is_not_this_machines_own_name(name):
+    with pytest.raises(InputError, match="this machine's own name"):
         public_name(name)
 
 

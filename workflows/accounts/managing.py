@@ -9,7 +9,7 @@ from llm_triage.workflows.accounts import signing_in
 from llm_triage.workflows.project import Project
 
 LONGEST_NAME = 40
-HEADINGS = ("Name", "Role", "Status", "Last signed in")
+HEADINGS = ("name", "role", "status", "last_signed_in")
 
 
 def listing(project: Project) -> list[Account]:
@@ -20,8 +20,13 @@ def listing(project: Project) -> list[Account]:
 
 def as_row(account: Account) -> tuple[str, ...]:
     """As text, under `HEADINGS`."""
-    last = f"{account.signed_in_at:%Y-%m-%d %H:%M} UTC" if account.signed_in_at else "Never"
-    return account.name, account.role.capitalize(), "Revoked" if account.revoked else "Active", last
+    last = f"{account.signed_in_at:%Y-%m-%d %H:%M} UTC" if account.signed_in_at else Message("people.never")
+    return (
+        account.name,
+        Message(f"role_title.{account.role}"),
+        Message("people.is_revoked" if account.revoked else "people.is_active"),
+        last,
+    )
 
 
 def add(project: Project, name: str, role: Role, password: str) -> None:

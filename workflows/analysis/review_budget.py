@@ -79,7 +79,9 @@ def plan(
         keys = [stored.key for stored in records.by_rows(connection, rest)]
     own = audit_samples.queue_of(project, audit)
     follow_up = _queue_follow_up(project, audit, keys, earlier)
-    return ReviewPlan(audit, own.name if own else None, audit_reviews, follow_up.name if follow_up else None, len(keys))
+    return ReviewPlan(
+        audit, own.title if own else None, audit_reviews, follow_up.title if follow_up else None, len(keys)
+    )
 
 
 def follow_up_of(project: Project, audit: Audit) -> Queue | None:

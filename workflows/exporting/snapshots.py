@@ -19,7 +19,7 @@ from llm_triage.workflows.exporting.data_card import filter_text
 from llm_triage.workflows.project import Project, Role
 from llm_triage.workflows.project.catalogue import require_known
 
-HEADINGS = ("Snapshot", "Records", "Filter", "Frozen", "By")
+HEADINGS = ("snapshot", "records", "filter", "frozen", "by")
 LONGEST_NAME = 80
 _ABANDONED_AFTER = timedelta(days=1)
 

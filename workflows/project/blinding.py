@@ -53,7 +53,7 @@ def audience(project: Project) -> tuple[str, list[int]] | None:
 def require_none_withheld(project: Project) -> None:
     """For a file, which cannot leave labels out and still be right."""
     if queue := unfinished_queue(project):
-        raise NotAllowedError(Message("blinding.no_downloads", queue=queue.name))
+        raise NotAllowedError(Message("blinding.no_downloads", queue=queue.title))
 
 
 def unfinished_queue(project: Project) -> Queue | None:

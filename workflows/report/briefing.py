@@ -147,7 +147,7 @@ def _next_step(
     sides = replace(own, model_version=standing.pair or own.model_version)
     unconfirmed = not subject.corrected and subject.reviewed < subject.records
     if queue := blinding.unfinished_queue(project):
-        return Statement(Message("next_step.finish_queue", queue=queue.name), LinkTarget.QUEUE)
+        return Statement(Message("next_step.finish_queue", queue=queue.title), LinkTarget.QUEUE)
     if standing.result is ChangeResult.WORSE:
         return Statement(Message("next_step.read_regression"), LinkTarget.COMPARISON, sides)
     if not comparison.judges_quality if comparison else passed.mostly_unchecked and unconfirmed:
