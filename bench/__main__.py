@@ -6,13 +6,15 @@ import tempfile
 from contextlib import closing
 from pathlib import Path
 
-from bench import contention, keys, long_records, many_versions, pages, startup, throughput
+from bench import contention, downloads, keys, long_records, many_versions, pages, startup, throughput
 from bench.workspace import Workspace
 
 BENCHMARKS = {
     "startup": startup.measure,
     "throughput": throughput.measure,
     "long-records": long_records.measure,
+    "long-exports": downloads.formats,
+    "download": downloads.measure,
     "many-versions": many_versions.measure,
     "one-chart": pages.against_one_chart,
     "pages": pages.measure,

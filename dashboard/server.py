@@ -1,4 +1,4 @@
-"""The server's middleware: the Host check, and sign-in or a loopback check."""
+"""The server's middleware: the Host check, sign-in or a loopback check, and downloads in pieces."""
 
 import streamlit as st
 from starlette.middleware import Middleware
@@ -10,13 +10,14 @@ from llm_triage.core.errors import InputError, TriageError
 from llm_triage.core.message import Message
 from llm_triage.dashboard import session, streamlit_internals
 from llm_triage.dashboard.exposure import Exposure, bracketed, is_loopback, require_accounts
+from llm_triage.dashboard.piecewise import in_pieces
 from llm_triage.dashboard.sign_in import SignIn
 from llm_triage.workflows.project import open_project
 
 
 def private_middleware() -> list[Middleware]:
     streamlit_internals.stop_address_lookups()
-    return [Middleware(_guarded)]
+    return [Middleware(_guarded), Middleware(in_pieces)]
 
 
 def _guarded(app: ASGIApp) -> ASGIApp:

@@ -3,11 +3,11 @@
 import codecs
 import csv
 from collections.abc import Callable, Iterable, Sequence
-from itertools import islice
 from typing import BinaryIO, NamedTuple
 
 import msgspec
 
+from llm_triage.core.batches import sized_batches
 from llm_triage.core.errors import InputError
 from llm_triage.core.message import Message
 from llm_triage.formats.export_table import EXCEL_CELL_LENGTH, ExportTable, cell_name, excel_length, guarded
@@ -40,8 +40,8 @@ def write(rows: Iterable[Columns], format: str, out: BinaryIO, metadata_columns:
 
 
 def _jsonl(rows: Iterable[Columns], table: ExportTable, out: BinaryIO) -> list[Message]:
-    encode, remaining = msgspec.json.Encoder().encode_lines, iter(rows)
-    while lines := encode(islice(remaining, 50)):
+    for batch in sized_batches(map(msgspec.json.Encoder().encode, rows), 50, len):
+        lines = b"\n".join([*batch, b""])
         for separator, escape in _LINE_SEPARATORS.items():
             if separator[-1] in lines:  # One byte is found many times faster than three.
                 lines = lines.replace(separator, escape)

@@ -71,9 +71,7 @@ def _new(project: Project) -> None:
     with st.form("new_queue"):
         with st.container(horizontal=True):
             name = st.text_input(words("queues_page.name"), max_chars=queues.LONGEST_NAME, key="queue_name")
-            ordering = st.selectbox(
-                words("queues_page.order"), list(Ordering), format_func=order_name, key="queue_order"
-            )
+            ordering = st.selectbox(words("queues_page.order"), [*Ordering], format_func=order_name, key="queue_order")
             size = st.number_input(
                 words("queues_page.size"),
                 1,

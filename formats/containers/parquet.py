@@ -17,7 +17,7 @@ from llm_triage.formats.rows import Columns, Place, RawRow, bad
 
 _ROWS_READ_AT_ONCE = 256
 _GROUP_ROWS = 10_000
-_GROUP_CHARACTERS = 32 * MB
+_GROUP_CHARACTERS = 4 * MB
 _DAMAGE = (pa.ArrowException, ValueError, OverflowError)
 _COLUMN_TYPES = (
     dict.fromkeys(BOOLEAN_COLUMNS, pa.bool_())

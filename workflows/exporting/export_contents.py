@@ -2,10 +2,12 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import TypeVar
 
 from msgspec.structs import replace
 
+from llm_triage.core.batches import sized_batches
 from llm_triage.core.message import Message
 from llm_triage.core.progress import Progress
 from llm_triage.core.stored import StoredRecord
@@ -71,7 +73,7 @@ class Contents:
             one and one.has_images for each in chosen for one in (each.asked, each.unsafe)
         )
         counted: set[int] = set()
-        for batch in chunks(self._reporting(chosen, "export.writing"), 250):
+        for batch in self._batches(chosen):
             rows = sorted({row for each in batch for row in each.rows})
             found = {each.row: each for each in self._selection.read(rows)}
             for row in found.keys() - counted:
@@ -85,6 +87,11 @@ class Contents:
                 yield training.LAYOUTS[format](texts)
         self.counts.lines = len(chosen)
         self.counts.corrections = sum(each.good.corrected for each in chosen if each.good)
+
+    def _batches(self, chosen: Sequence[TrainingExample]) -> Iterator[list[TrainingExample]]:
+        for some in chunks(self._reporting(chosen, "export.writing"), 250):
+            lengths = self._selection.lengths(sorted({row for each in some for row in each.rows}))
+            yield from sized_batches(some, len(some), partial(_length, lengths))
 
     def _with_images(self, stored: StoredRecord) -> StoredRecord:
         record = images.with_data(self._connection, stored.record)
@@ -149,3 +156,7 @@ class Contents:
             if done % 1000 == 0:
                 self._progress(done / len(items), Message(message_id, done=done, total=len(items)))
             yield item
+
+
+def _length(lengths: dict[int, int], example: TrainingExample) -> int:
+    return sum(lengths[row] for row in example.rows)

@@ -67,10 +67,12 @@ def failures(versions: Sequence[VersionStats], trend: Trend | None) -> Iterator[
             caption=Message("report.categories_caption"),
         )
     if trend and trend.points:
+        # The whole warning names every version.
+        warning = trend.warning and Message("scope.trend") if len(trend.points) > len(versions) else trend.warning
         yield Figure(
             Message("report_figure.trend"),
             to_svg(compare.trend_chart(trend), _WIDTH),
-            caption=sentences(trend.warning, trend.basis, *trend.notes),
+            caption=sentences(warning, trend.basis, *trend.notes),
         )
 
 

@@ -1,10 +1,15 @@
+import re
 from datetime import date
+from io import BytesIO
 
 import msgspec
 import pytest
 
+from llm_triage.core.batches import BATCH_BYTES
 from llm_triage.core.filters import EVERYTHING, Filter
+from llm_triage.core.language import reading_in
 from llm_triage.core.message import Message
+from llm_triage.db.project import records
 from llm_triage.workflows.exporting import exports, snapshots
 from llm_triage.workflows.exporting.data_card import LabelOrigin, filter_text
 from llm_triage.workflows.exporting.examples import Reason
@@ -51,3 +56,22 @@ def test_every_field_of_a_filter_has_words(field):
 def test_every_reason_and_origin_has_words():
     said = [*(each.message for each in Reason), *(Message(f"label_origin.{each}") for each in LabelOrigin)]
     assert [each for each in said if each == each.id] == []
+
+
+def test_the_card_follows_the_language(sqlite_project):
+    add(sqlite_project, [output("other", 0)])
+    card = exports.preview(sqlite_project, EVERYTHING, "csv").card
+    with reading_in("ja"):
+        text = card.markdown()
+    assert text.startswith("# データカード") and set(re.findall("[A-Za-z]{2,}", text)) == {"csv", "synthetic"}
+
+
+def test_long_records_are_read_a_few_at_a_time_and_all_exported(project, monkeypatch):
+    long = "Long. " * (BATCH_BYTES // 15)
+    add(project, [output("no_error", n, metadata={f"column_{n}": long}) for n in range(5)])
+    read, where, out = [], records.where, BytesIO()
+    monkeypatch.setattr(records, "where", lambda *args, **more: read.append(where(*args, **more)) or read[-1])
+    exports.export(project, EVERYTHING, "csv", out)
+    assert list(map(len, read)) == [2, 2, 1]
+    assert re.findall(rb"column_(\d)", out.getvalue()) == [b"0", b"1", b"2", b"3", b"4"]
+    assert out.getvalue().count(long.encode()) == 5
