@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from llm_triage.core.record import Record
     from llm_triage.core.taxonomy import Category, Subtype
     from llm_triage.workflows.importing.classifying import classify_frame
+    from llm_triage.workflows.notebook.project import TriageProject, open_project
 
 _HOMES = {
     "Assessment": "core.assessment",
@@ -20,9 +21,11 @@ _HOMES = {
     "Record": "core.record",
     "Subtype": "core.taxonomy",
     "TriageError": "core.errors",
+    "TriageProject": "workflows.notebook.project",
     "categorize_failure": "classifier",
     "classify": "classifier",
     "classify_frame": "workflows.importing.classifying",
+    "open_project": "workflows.notebook.project",
 }
 __all__ = [
     "Assessment",
@@ -32,9 +35,11 @@ __all__ = [
     "Record",
     "Subtype",
     "TriageError",
+    "TriageProject",
     "categorize_failure",
     "classify",
     "classify_frame",
+    "open_project",
 ]
 
 

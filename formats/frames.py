@@ -1,6 +1,7 @@
 """A pandas DataFrame into records."""
 
 from collections.abc import Iterator
+from io import BytesIO
 from typing import TYPE_CHECKING
 
 from llm_triage.core.errors import InputError
@@ -10,6 +11,7 @@ from llm_triage.formats.containers.grid import distinct
 from llm_triage.formats.layouts.known import regrouped
 from llm_triage.formats.layouts.layout import Surroundings
 from llm_triage.formats.mapper import Mapper, check_options
+from llm_triage.formats.reading import Reading
 from llm_triage.formats.rows import BadRow, Place, RawRow, ReadOptions, Row, Unit, bad
 from llm_triage.formats.traces import gathering
 
@@ -19,21 +21,38 @@ if TYPE_CHECKING:
 _FIRST_ROWS = 20
 
 
+class FrameReading(Reading):
+    """A frame, read as a file of the same rows would be."""
+
+    def __init__(self, df: "pd.DataFrame", options: ReadOptions, name: str) -> None:
+        self._df = df
+        super().__init__(BytesIO(), options, name)
+
+    def _open_next(self) -> Mapper | None:
+        if self._opened:
+            return None
+        self._opened = 1
+        around = Surroundings(self.notes, self._options, self._name)
+        mapper = Mapper(regrouped(_rows(self._df), around), around)
+        self.layout_id, self.columns, self.mapping = mapper.layout_id or "frame", mapper.columns, mapper.mapping
+        return None if mapper.is_empty else mapper
+
+
 def records_from_frame(
-    df: "pd.DataFrame", options: ReadOptions | None = None, notes: list[Message] | None = None
+    df: "pd.DataFrame", options: ReadOptions | None = None, notes: list[Message] | None = None, *, by_row: bool = False
 ) -> Iterator[Row | BadRow]:
     """In the frame's order, one for each of its rows unless a row holds several outputs. Places count from 1.
 
-    Spans are read as traces, as in a file. A trace has the place of its first span.
+    Unless `by_row`, spans are read as traces, as in a file. A trace has the place of its first span.
     """
     options = options or ReadOptions()
     check_options(options)
     around = Surroundings([] if notes is None else notes, options)
-    rows = regrouped(_rows(df), around) if options.unit or _holds_spans(df) else _rows(df)
+    rows = regrouped(_rows(df), around) if not by_row and (options.unit or holds_spans(df)) else _rows(df)
     return iter(Mapper(rows, around))
 
 
-def _holds_spans(df: "pd.DataFrame") -> bool:
+def holds_spans(df: "pd.DataFrame") -> bool:
     """Any other frame keeps its rows and their order, because `classify_frame` puts a label beside each."""
     layouts = (gathering.layout_of(row) for _, row in _rows(df.head(_FIRST_ROWS)) if not isinstance(row, BadRow))
     return any(layout and gathering.default_unit(layout.id) is Unit.TRACE for layout in layouts)

@@ -15,7 +15,8 @@ def names_in(page):
     return set(re.findall(r"`(\w+)[`(]", (DOCS / page).read_text("utf-8")))
 
 
-def test_the_examples_run_as_shown():
+def test_the_examples_run_as_shown(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     result = doctest.testfile(str(DOCS / "python.md"), False, optionflags=doctest.ELLIPSIS, encoding="utf-8")
     assert result.attempted
     assert not result.failed

@@ -93,7 +93,8 @@ def _same_row(old: Record, new: Record) -> bool:
     ):
         return False
     same_source = any(getattr(old, name) and name not in changed for name in ("id", "prompt", "metadata"))
-    output_missed = same_source and not (old.generation or old.tool_calls or old.error)
+    said = old.generation.replace("[tool-call]", "").strip()  # Release 0.1.0 left this for a Vercel call.
+    output_missed = same_source and not (said or old.tool_calls or old.error)
     error_missed = not (old.error or new.generation) and moved("error")
     same_output = "generation" not in changed and (old.generation or old.tool_calls or old.error or same_source)
     return bool(same_output) or output_missed or error_missed or moved("generation")

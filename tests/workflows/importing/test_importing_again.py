@@ -219,3 +219,10 @@ def test_a_snapshot_stops_a_replacement_and_both_readings_can_be_kept(project):
         bring(project, rows(), earlier=Earlier.REPLACE)
     assert stored(project) == before
     assert bring(project, rows(), earlier=Earlier.KEEP_BOTH).added == 10
+
+
+def test_a_placeholder_that_stood_for_a_tool_call_is_an_older_reading(project):
+    asked = {"id": "1", "prompt": "Book room 12."}
+    as_first_release(project, [asked | {"generation": "[tool-call]"}])
+    result = bring(project, [asked | {"generation": "", "tool_calls": [{"name": "book", "arguments": {"room": 12}}]}])
+    assert (result.added, result.older_reading) == (0, 1)

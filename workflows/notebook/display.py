@@ -1,0 +1,145 @@
+"""The results of `stats` and `compare`, as text for `print` and as HTML for a notebook."""
+
+import json
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from html import escape
+from io import StringIO
+from typing import TYPE_CHECKING, Any
+
+from llm_triage.analytics.analysis.scope import ways_forward
+from llm_triage.analytics.analysis.tables import Table, change_table, score_table
+from llm_triage.analytics.wording import estimate_text, visible
+from llm_triage.core.glossary import display_name
+from llm_triage.core.message import FrontEnd, Message, headings, sentences, wording
+from llm_triage.core.taxonomy import FAILURES
+from llm_triage.workflows.analysis.comparing import offered_scores
+from llm_triage.workflows.analysis.passes import caution
+from llm_triage.workflows.analysis.version_pairs import LATEST_FEW, MANY_VERSIONS, trend_order
+from llm_triage.workflows.project import Project
+from llm_triage.workflows.report.results import CompareResult, StatsResult
+
+if TYPE_CHECKING:
+    from llm_triage.analytics.charts.parts import Chart
+
+_CHART_WIDTH = 700
+_TEXT_WIDTH = 240
+# The classes keep MathJax from reading a name with dollar signs as a formula.
+_FRAME = '<div class="tex2jax_ignore mathjax_ignore">{}</div>'
+_ON_WHITE = '<div style="background: white; width: fit-content; padding: 8px; margin: 8px 0">{}</div>'
+_CELL = '<{tag} style="text-align: left">{text}</{tag}>'
+
+_Part = str | Table | Callable[[], "Chart"] | None  # A chart is made only for HTML.
+
+
+class _Shown(ABC):
+    @abstractmethod
+    def _parts(self) -> Iterator[_Part]: ...
+
+    def __repr__(self) -> str:
+        parts = (part for part in self._parts() if part and not callable(part))
+        return "\n\n".join(_table_text(part) if isinstance(part, Table) else _said(part) for part in parts)
+
+    def _repr_html_(self) -> str:
+        return _FRAME.format("".join(_html(part) for part in self._parts() if part))
+
+
+class ShownStats(_Shown):
+    """Each version's failure rates. Of many versions it shows the latest few, and `to_dict` has them all."""
+
+    def __init__(self, project: Project, result: StatsResult) -> None:
+        self._result = result
+        self._versions = result.versions
+        if len(result.versions) >= MANY_VERSIONS:
+            by_name = {each.model_version: each for each in result.versions}
+            self._versions = [by_name[name] for name in trend_order(project, list(by_name))[-LATEST_FEW:]]
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `stats --json` prints."""
+        return _as_json(self._result.to_dict())
+
+    def _parts(self) -> Iterator[_Part]:
+        from llm_triage.analytics.charts.overview import distribution
+
+        if not (versions := self._versions):
+            yield Message("python.no_records")
+            return
+        if len(versions) < (in_all := len(self._result.versions)):
+            yield Message("python.latest_versions", shown=len(versions), versions=in_all)
+        rates = [
+            (v.model_version, f"{v.records:,}", f"{v.reviewed:,}", v.rate_text("failure") or "–", v.coverage_text)
+            for v in versions
+        ]
+        yield Table(headings("version", "records", "reviewed", "rate_with_interval", "checked"), rates)
+        if found := [category for category in FAILURES if any(v.counts[category] for v in versions)]:
+            yield partial(distribution, versions)
+            rows = [(display_name(each), *(estimate_text(v.rates[each]) for v in versions)) for each in found]
+            yield Table([*headings("category"), *(v.model_version for v in versions)], rows)
+        yield caution({v.model_version: self._result.passes[v.model_version] for v in versions})
+
+
+class ShownComparison(_Shown):
+    """The verdict on two versions or temperatures, and the changes behind it."""
+
+    def __init__(self, project: Project, result: CompareResult) -> None:
+        self._result = result
+        self._ways_forward = [] if result.comparison.judges_quality else ways_forward(offered_scores(project))
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `compare --json` prints."""
+        return _as_json(self._result.to_dict())
+
+    def _parts(self) -> Iterator[_Part]:
+        from llm_triage.analytics.charts.compare import difference_chart, tally_chart
+
+        found, training = self._result.comparison, self._result.training
+        if training:
+            yield from (training.warning, Table(*training.table()), Message("compare_command.all_paired"))
+        yield from (found.summary.headline, *found.summary.details, found.basis)
+        if scores := [each.change for each in found.scores]:
+            yield from (partial(tally_chart, scores), score_table(scores, found.names))
+        yield from (partial(difference_chart, found), change_table(found))
+        yield sentences(found.newly_changed, found.trials_text)
+        if found.pairwise:
+            yield from (Table(*found.pairwise.table()), *found.pairwise.notes)
+        if self._ways_forward:
+            yield from (Message("scope.ways_forward"), *self._ways_forward)
+        yield from found.notes
+
+
+def _as_json(value: dict[str, Any]) -> dict[str, Any]:
+    """With only the types of JSON: no tuple, enum, message or NumPy number."""
+    return dict(json.loads(json.dumps(value)))
+
+
+def _said(text: object) -> str:
+    return visible(wording(FrontEnd.COMMAND).say(text))
+
+
+def _table_text(table: Table) -> str:
+    from rich import console, text
+    from rich import table as grids
+
+    grid = grids.Table(box=None, pad_edge=False)
+    for heading in table.headings:
+        grid.add_column(text.Text(_said(heading)), overflow="fold")
+    for row in table.rows:
+        grid.add_row(*(text.Text(_said(cell)) for cell in row))
+    out = StringIO()
+    console.Console(file=out, width=_TEXT_WIDTH, force_jupyter=False, color_system=None).print(grid)
+    return "\n".join(map(str.rstrip, out.getvalue().splitlines()))
+
+
+def _html(part: str | Table | Callable[[], "Chart"]) -> str:
+    from llm_triage.analytics.charts.svg import to_svg
+
+    def row(tag: str, cells: Iterable[object]) -> str:
+        return "<tr>" + "".join(_CELL.format(tag=tag, text=escape(_said(cell))) for cell in cells) + "</tr>"
+
+    if isinstance(part, Table):
+        body = "".join(row("td", cells) for cells in part.rows)
+        return f"<table><thead>{row('th', part.headings)}</thead><tbody>{body}</tbody></table>"
+    if isinstance(part, str):
+        return f"<p>{escape(_said(part))}</p>"
+    return _ON_WHITE.format(to_svg(part(), _CHART_WIDTH))
