@@ -102,7 +102,9 @@ class ShownComparison(_Shown):
         yield from (partial(difference_chart, found), change_table(found))
         yield sentences(found.newly_changed, found.trials_text)
         if found.pairwise:
-            yield from (Table(*found.pairwise.table()), *found.pairwise.notes)
+            columns, rows = found.pairwise.table()
+            yield Table(columns, [list(map(_said, row)) for row in rows])
+            yield from found.pairwise.notes
         if self._ways_forward:
             yield from (Message("scope.ways_forward"), *self._ways_forward)
         yield from found.notes

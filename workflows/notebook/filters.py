@@ -71,7 +71,8 @@ def filter_of(project: Project, arguments: FilterArguments) -> Filter:
             require_choice(name, value, choices[name])
     fields["temperature"] = tuple(_temperature(each, held.temperatures) for each in named.pop("temperature", ()))
     fields["flag"] = tuple(flag.value for flag in GraderFlag if flags.get("grader_differs"))
-    return checked_filter(project, Filter(**fields | named, trained_on=flags.get("trained_on")))
+    fields.update(named)
+    return checked_filter(project, Filter(**fields, trained_on=flags.get("trained_on")))
 
 
 def texts(name: str, value: object) -> tuple[str, ...]:
