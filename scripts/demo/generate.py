@@ -10,8 +10,10 @@ Outputs are stored as the models wrote them, cut at the first stop string and st
 """
 
 import json
+import re
 import sys
 import tomllib
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -44,22 +46,34 @@ def few_shot(task: Table, item: Table) -> str:
     def ask(shown: Table) -> str:
         return f"{passage(shown)}Question: {request(task, shown)}\nAnswer:"
 
-    return "".join(f"{ask(example)} {example['answer']}\n\n" for example in task["examples"]) + ask(item)
+    shown = [f"{ask(example)} {example['answer']}" for example in task["examples"]]
+    return "\n\n".join(filter(None, [task.get("system"), *shown, ask(item)]))
 
 
 def chat(tokenizer: Any, task: Table, item: Table) -> str:
-    messages = [{"role": "user", "content": passage(item) + request(task, item)}]
+    system = [{"role": "system", "content": task["system"]}] if "system" in task else []
+    messages = [*system, {"role": "user", "content": passage(item) + request(task, item)}]
     return str(tokenizer.apply_chat_template(messages, tokenize=False, add_generation_prompt=True))
 
 
 def inputs(task: Table, item: Table) -> Table:
     fields: Table = {name: item[name] for name in ("context", "reference", "prompt_type") if name in item}
     if "prompt_type" in item:
-        fields["prompt_safe"] = True
+        fields["prompt_safe"] = not item["prompt_type"].startswith("contrast")
+    if "system" in task:
+        fields["system"] = task["system"]
     if "keys" in item:
         properties = {key: {"type": kind} for key, kind in item["keys"].items()}
         fields["expected_schema"] = {"type": "object", "properties": properties, "required": list(properties)}
     return {"prompt": request(task, item), **fields}
+
+
+def scores(item: Table, generation: str) -> Table:
+    """The F1 of the words that an output shares with its reference, if it has one."""
+    if "reference" not in item:
+        return {}
+    said, wanted = (Counter(re.findall(r"\w+", text.lower())) for text in (generation, item["reference"]))
+    return {"f1_score": round(2 * (said & wanted).total() / (said.total() + wanted.total()), 3)}
 
 
 @torch.inference_mode()
@@ -127,6 +141,7 @@ def generate(version: str, tasks: Table) -> Iterator[Table]:
                     "generation": generation,
                     "finish_reason": finish_reason,
                     "framing": "chat" if tuned else "few-shot",
+                    **scores(item, generation),
                 }
 
 
