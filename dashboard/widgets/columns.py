@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from llm_triage.core.language import current_language
 from llm_triage.core.message import words
 from llm_triage.core.record import FIELDS
 from llm_triage.workflows.importing.sources import Preview
@@ -31,7 +32,7 @@ def choose_columns(
     """The mapping and the fixed values. `guess` looks again once the output is chosen, since the rest depends on it."""
     output_place, *places = st.columns(len(_MAIN) + 1)
     # Paths that a warning advises are offered, and stay in the lists once they have been chosen.
-    output = st.session_state.get(_key("generation", first, tag))
+    output = _current(_key("generation", first, tag))
     is_changed = output not in (None, _NONE, first.mapping.get("generation"))
     paths = st.session_state.setdefault(f"paths_{tag}", {})
     paths |= dict.fromkeys(guess({"generation": output} if output and is_changed else {}).advised_paths)
@@ -56,7 +57,7 @@ def _row_of_choices(
         choice = place.selectbox(
             words(f"field_column.{name}"),
             choices,
-            choices.index(guess),
+            0 if _current(key) == _NONE else choices.index(guess),  # Streamlit warns of a default beside a set value.
             lambda each: no_column if each == _NONE else each,
             key=key,
             accept_new_options=True,
@@ -64,6 +65,15 @@ def _row_of_choices(
         if choice and choice != guess:
             changed[name] = "" if choice == _NONE else choice
     return changed
+
+
+def _current(key: str) -> str | None:
+    """A box that takes typed text would take the former language's "(none)" for a column's name."""
+    state, drawn_in = st.session_state, f"{key}_language"
+    if state.get(key) == _NONE and state.get(drawn_in) != current_language():
+        state[key] = _NONE  # Setting it sends the browser its new label.
+    state[drawn_in] = current_language()
+    return state.get(key)
 
 
 def _key(name: str, guessed: Preview, tag: str) -> str:
