@@ -1,4 +1,4 @@
-"""Takes the README's screenshots, from the demo."""
+"""Takes the screenshots of the READMEs and the tutorial, from the demo."""
 
 import tempfile
 from pathlib import Path
@@ -8,8 +8,11 @@ from support.projects import COMMAND
 
 IMAGES = Path(__file__).parents[1] / "docs/images"
 PAGES = {
+    "overview": "",
     "review": "review?model_version=SmolLM2-135M-Instruct&category=intrinsic_hallucination",
     "compare": "compare",
+    "attribution": "attribution",
+    "overview-ja": "?lang=ja",
 }
 
 with (

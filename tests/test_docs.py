@@ -1,9 +1,11 @@
-"""Every command in the docs runs, in the order of its page, on a synthetic project."""
+"""Every command in the docs runs, in the order of its page, on a synthetic project or as in a new clone."""
 
 import json
 import re
 import shlex
 import shutil
+import subprocess
+import sys
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -21,11 +23,13 @@ from support.mock_judge import any_check
 from support.projects import postgres_database, stored, write_jsonl
 
 ROOT = Path(__file__).parents[1]
-PAGES = {page.name: page for page in (ROOT / "README.md", ROOT / "CONTRIBUTING.md", *(ROOT / "docs").glob("*.md"))}
+PAGES = {page.name: page for page in (*ROOT.glob("*.md"), *(ROOT / "docs").glob("*.md"))}
+FROM_A_CLONE = {"tutorial.md": "en", "README.ja.md": "ja"}
+DEMO_DATA = "workflows/importing/demo_data"
 
 
 def lines_of(page, program):
-    blocks = re.findall(r"```sh\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL)
+    blocks = re.findall(r"```(?:sh|bat)\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL)
     return [line for block in blocks for line in block.splitlines() if line.startswith(f"{program} ")]
 
 
@@ -55,15 +59,41 @@ def prepared(tmp_path_factory):
     return folder
 
 
-@pytest.mark.parametrize("name", sorted(name for name, page in PAGES.items() if lines_of(page, "llm-triage")))
-def test_the_commands_of_a_page_run(name, prepared, tmp_path, monkeypatch):
-    monkeypatch.chdir(shutil.copytree(prepared, tmp_path / "work"))
+@pytest.fixture
+def no_server(monkeypatch):
+    """Starting the server is the browser tests' job."""
     for variable in ("LLM_TRIAGE_DB", launch.DEMO_VARIABLE):
         monkeypatch.setenv(variable, "")
-    # Starting the server is the browser tests' job.
     monkeypatch.setattr(streamlit_cli, "main", lambda *_, **__: None)
     monkeypatch.setattr(launch, "_free_port", lambda *_: 0)
     monkeypatch.setattr(launch, "_open_when_ready", lambda *_: None)
+
+
+@pytest.mark.parametrize(("name", "language"), FROM_A_CLONE.items())
+def test_a_newcomer_gets_from_a_clone_to_a_report(name, language, no_server, tmp_path, monkeypatch):
+    shutil.copytree(ROOT / DEMO_DATA, tmp_path / DEMO_DATA)
+    monkeypatch.chdir(tmp_path)
+    for line in lines_of(PAGES[name], "llm-triage"):
+        invoke(shlex.split(line)[1:], typed="y\n")
+    report = (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert f'<html lang="{language}' in report
+    assert "SmolLM2-360M-Instruct" in report
+    assert invoke(["export"]) == ""
+
+
+def test_the_commands_for_windows_name_a_module_that_runs():
+    install, start = lines_of(PAGES["README.md"], "py")
+    assert lines_of(PAGES["README.ja.md"], "py") == [install, start]
+    assert (ROOT / install.split()[-1]).exists()
+    done = subprocess.run([sys.executable, *start.split()[1:], "--help"], cwd=ROOT, capture_output=True, check=True)
+    assert b"llm-triage demo" in done.stdout
+
+
+@pytest.mark.parametrize(
+    "name", sorted(name for name, page in PAGES.items() if lines_of(page, "llm-triage") and name not in FROM_A_CLONE)
+)
+def test_the_commands_of_a_page_run(name, prepared, no_server, tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(prepared, tmp_path / "work"))
     approved = endpoint_options.approved
     monkeypatch.setattr(endpoint_options, "approved", lambda text, calls, dry, _: approved(text, calls, dry, True))
     project = open_project()
@@ -107,3 +137,10 @@ def test_links_lead_somewhere(name):
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings]
+
+
+def test_the_readme_lists_every_page():
+    listed = set(
+        re.findall(r"docs/([\w-]+\.md)", PAGES["README.md"].read_text(encoding="utf-8").partition("## Manual")[2])
+    )
+    assert listed == {page.name for page in (ROOT / "docs").glob("*.md")}
