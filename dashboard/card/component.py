@@ -14,15 +14,21 @@ from llm_triage.workflows.modes import managing
 from llm_triage.workflows.project import Project
 from llm_triage.workflows.review import card_marks, cards, guidelines
 from llm_triage.workflows.review.dealing import Stream
+from llm_triage.workflows.review.pairs import PairStream
 
 _KEY = "review-card"
 _TEAM_TERMS = "review-card-terms"
 _mount = st.components.v2.component("review_card", js=SCRIPT, css=STYLE, isolate_styles=False)
 
 
-def review_card(project: Project, project_id: str, stream: Stream) -> None:
+def review_card(project: Project, project_id: str, stream: Stream | PairStream) -> None:
     """Call it inside a fragment: each of the card's requests reruns it."""
-    identity = digest([project_id, project.actor.name, stream])
+    if isinstance(stream, PairStream):
+        identity = digest([project_id, project.actor.name, stream.versions, stream.chosen])
+        about: dict[str, Any] = {"pairs": True}
+    else:
+        identity = digest([project_id, project.actor.name, stream])
+        about = {"queue_id": stream.queue and stream.queue.id, "failures_first": stream.failures_first}
     sent = st.session_state.get(_KEY, {}).get("sync")
     reply = None
     # A request from before the name or the filter changed is not this stream's. Its entries are sent again.
@@ -41,8 +47,7 @@ def review_card(project: Project, project_id: str, stream: Stream) -> None:
         "project": project_id,
         "reviewer": project.actor.name,
         "stream": identity,
-        "queue_id": stream.queue and stream.queue.id,
-        "failures_first": stream.failures_first,
+        **about,
         **vocabulary(*st.session_state[_TEAM_TERMS]),
     }
     _mount(key=_KEY, data=for_browser({"setup": setup, "reply": reply}), on_sync_change=lambda: None)

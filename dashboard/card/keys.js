@@ -1,5 +1,6 @@
 import { pressedKey } from "./keyboard.js";
 import { FIELDS } from "./page.js";
+import { words } from "./words.js";
 
 // Every key, once: the listener, the buttons and the help are all made from this list. Labels and help are catalogue ids.
 
@@ -32,11 +33,11 @@ export const KEYS = [
   { key: "v", label: "card.key.render", row: "moves", help: "card.help.render", run: (r) => r.toggleRendering() },
   { key: "g", label: "card.key.guide", row: "moves", always: true, help: "card.help.guide", run: (r) => r.toggleGuidelines() },
   { key: "?", label: "card.key.keys", row: "moves", always: true, help: "card.help.keys", run: (r) => r.view.help.showModal() },
-  { key: "j", label: "card.key.next_turn", onTimeline: true, repeats: true, help: "card.help.next_turn", run: (r) => r.view.timeline.step(1) },
-  { key: "k", label: "card.key.previous_turn", onTimeline: true, repeats: true, help: "card.help.previous_turn", run: (r) => r.view.timeline.step(-1) },
-  { key: "Home", onTimeline: true, help: "card.help.first_turn", run: (r) => r.view.timeline.goTo(0) },
-  { key: "End", onTimeline: true, help: "card.help.last_turn", run: (r) => r.view.timeline.goTo(r.view.timeline.turns.length - 1) },
-  { key: "o", label: "card.key.unfold", onTimeline: true, help: "card.help.unfold", run: (r) => r.view.timeline.toggleFolds() },
+  { key: "j", label: "card.key.next_turn", onTimeline: true, repeats: true, help: "card.help.next_turn", run: (r) => r.view.timelines.forEach((each) => each.step(1)) },
+  { key: "k", label: "card.key.previous_turn", onTimeline: true, repeats: true, help: "card.help.previous_turn", run: (r) => r.view.timelines.forEach((each) => each.step(-1)) },
+  { key: "Home", onTimeline: true, help: "card.help.first_turn", run: (r) => r.view.timelines.forEach((each) => each.goTo(0)) },
+  { key: "End", onTimeline: true, help: "card.help.last_turn", run: (r) => r.view.timelines.forEach((each) => each.goTo(each.turns.length - 1)) },
+  { key: "o", label: "card.key.unfold", onTimeline: true, help: "card.help.unfold", run: (r) => r.view.timelines.forEach((each) => each.toggleFolds()) },
   { key: "f", label: "card.key.first_wrong", onTimeline: true, help: "card.help.first_wrong", run: (r) => r.markTurn() },
   { key: "t", help: "card.help.subtype", run: (r) => r.view.form.edit("subtype") },
   { key: "w", help: "card.help.cause", run: (r) => r.view.form.edit("cause") },
@@ -44,10 +45,28 @@ export const KEYS = [
   { key: "r", help: "card.help.reuse", run: (r) => r.reuse() },
 ];
 
+const WINNER_KEYS = [
+  ["1", "first", "card.pair.left_is_better"],
+  ["0", "tie", "card.pair.tie"],
+  ["2", "second", "card.pair.right_is_better"],
+];
+
+// For two outputs of which the better is asked.
+export const PAIR_KEYS = [
+  ...WINNER_KEYS.map(([key, winner, label]) => ({ key, label, winner, row: "verdicts", help: label, run: (r) => r.prefer(winner) })),
+  ...KEYS.filter(({ row }) => row === "moves"),
+  ...KEYS.filter(({ onTimeline, key }) => onTimeline && key !== "f").map((action) => ({ ...action, row: action.label && "tools" })),
+  { key: "Enter", help: "card.end.go_back", run: (r) => r.deck.current || r.confirm() },
+];
+
+export function winnerName(winner) {
+  return words(PAIR_KEYS.find((action) => action.winner === winner).label);
+}
+
 const OVERLAYS = "dialog, [role=dialog], [role=listbox], [role=menu]";
 const CONTROLS = "button, a, summary, input, [role=button], [role=tab], [role=slider]";
 
-export function listenForKeys(perform, hasTimeline, signal) {
+export function listenForKeys(actions, perform, hasTimeline, signal) {
   let tabbing = false; // A control that was clicked keeps the focus, but only one that was tabbed to keeps Enter.
   const onKey = (event) => {
     if (event.key === "Tab") tabbing = true;
@@ -56,7 +75,7 @@ export function listenForKeys(perform, hasTimeline, signal) {
     const target = event.composedPath()[0];
     const selecting = target.matches?.(".generation[contenteditable]"); // Only the keys that move a caret belong to it.
     if (selecting ? /^(Arrow|Home|End)/.test(pressed) : target.closest?.(`${FIELDS}, ${OVERLAYS}`)) return;
-    const action = KEYS.find(({ key }) => key === pressed);
+    const action = actions.find(({ key }) => key === pressed);
     if (!action || (action.onTimeline && !hasTimeline()) || (event.shiftKey && pressed.startsWith("Arrow"))) return;
     if (pressed === "Enter" && (event.isComposing || (tabbing && target.closest?.(CONTROLS)))) return;
     event.preventDefault();

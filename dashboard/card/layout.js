@@ -4,7 +4,7 @@ import { el } from "./dom.js";
 
 const LINE = 60; // Characters of a line in a narrow column.
 const STRIP_LINES = 5;
-const FULL_LINES = 60; // A text of this many lines needs all the width that it can get.
+export const FULL_LINES = 60; // A text of this many lines needs all the width that it can get.
 
 export function linesOf(...texts) {
   const lines = texts.filter(Boolean).flatMap((text) => text.slice(0, LINE * FULL_LINES).split("\n"));

@@ -1,7 +1,7 @@
 import { Shelf, randomId } from "./storage.js";
 
-// Reviews and marks that the server has not acknowledged. Each is a storage item of its own, so two tabs never overwrite
-// each other; either may send the other's, because the server saves each once.
+// Reviews, marks and answers to pairs that the server has not acknowledged. Each is a storage item of its own, so two tabs
+// never overwrite each other; either may send the other's, because the server saves each once.
 export class Outbox {
   constructor(project, reviewer) {
     this.shelf = new Shelf(project, "outbox", reviewer);

@@ -1,5 +1,5 @@
 import { el, fold } from "./dom.js";
-import { arranged, column, linesOf } from "./layout.js";
+import { FULL_LINES, arranged, column, linesOf } from "./layout.js";
 import { recordText, writtenText } from "./text.js";
 import { words } from "./words.js";
 
@@ -14,37 +14,58 @@ export function pane(title, body, style = "") {
   );
 }
 
+// The titles of a card's own output and of the one beside it.
+export function sideTitles(card, pairs) {
+  return pairs ? [words("card.pair.left"), words("card.pair.right")] : [card, card.beside].map((side) => words("card.pane.output_of", side));
+}
+
+export function besideTrees(trees) {
+  return Object.fromEntries(Object.entries(trees).flatMap(([name, tree]) => (name.startsWith("beside.") ? [[name.slice("beside.".length), tree]] : [])));
+}
+
 // `trees` holds the rendered form of each text that is to be shown so.
-export function recordPanes(card, spans, editor, timeline, trees) {
+export function recordPanes(card, spans, editor, { timeline, besideTimeline, trees }, pairs) {
+  const { beside } = card;
   const findings = card.pre_label?.findings ?? [];
   const layers = (field) =>
     findings
       .filter((finding) => finding[field])
       .map((finding) => ({ span: finding[field], style: finding.category === card.pre_label.category ? "evidence" : "aside" }));
   const part = (node, ...texts) => ({ node, lines: linesOf(...texts) });
+  const context = (text, tree, passages) => text && part(pane(words("card.pane.context"), recordText(text, tree, passages)), text);
+  const ownContext = context(card.context, trees.context, layers("passage"));
+  const contextsDiffer = beside?.context != null; // Then each stands above its own output.
   const given = [
-    card.context && part(pane(words("card.pane.context"), recordText(card.context, trees.context, layers("passage"))), card.context),
+    !contextsDiffer && ownContext,
     card.reference != null && part(pane(words("card.pane.reference"), recordText(card.reference, trees.reference), "minor"), card.reference),
     ...card.expected.map(([title, body]) => part(pane(title, writtenText(body), "minor"), body)),
     card.tools.length > 0 && part(pane(words("card.pane.tools"), card.tools.map(offeredTool), "minor"), ...card.tools.flatMap(({ name, description }) => [name, description, " "])),
   ].filter(Boolean);
-  const outputPart = (title, { generation, tool_calls }, body, style) =>
-    part(pane(title, [body, tool_calls.map(toolCall)], style), generation, ...tool_calls.map((call) => call.arguments));
-  const beside = card.beside && outputPart(words("card.pane.output_of", card.beside), card.beside, recordText(card.beside.generation, trees.beside));
+  const output = (title, side, shownAs, text, style) => {
+    if (shownAs) return { node: shownAs.node, lines: FULL_LINES };
+    const { error, generation, tool_calls } = side;
+    const failure = error && el("p", { class: "failure" }, words("card.call_failed", side));
+    const empty = !generation.trim() && !tool_calls.length && absent(words("card.empty_output"));
+    return part(pane(title, [failure, text(), empty, tool_calls.map(toolCall)], style), generation, ...tool_calls.map((call) => call.arguments));
+  };
+  const [title, besideTitle] = beside ? sideTitles(card, pairs) : [words("card.pane.output")];
+  const marked = spans.map((span) => ({ span, style: "marked" }));
+  const ownText = () => recordText(card.generation, trees.generation, [...layers("span"), ...marked], "generation");
+  const own = [contextsDiffer && ownContext, output(title, card, timeline, ownText, "output")].filter(Boolean);
+  const theirs = besideTrees(trees);
+  const besideText = () => recordText(beside.generation, theirs.generation);
+  const other = beside ? [context(beside.context, theirs.context), output(besideTitle, beside, besideTimeline, besideText, pairs ? "output" : "")].filter(Boolean) : [];
+  const nodes = (parts) => parts.map(({ node }) => node);
   if (timeline) {
     const calls = timeline.expectedCalls && pane(words("card.pane.expected_calls"), timeline.expectedCalls.node);
-    const side = [calls, beside?.node, ...given.map(({ node }) => node), editor].filter(Boolean);
-    return el("div", { class: "record" }, el("div", { class: "row" }, column("conversation", timeline.node), side.length > 0 && column("", side)));
+    const side = [calls, ...nodes(given), editor].filter(Boolean);
+    const conversations = (pairs ? [own, other] : [other, own]).filter((parts) => parts.length).map((parts) => column("conversation", nodes(parts)));
+    return el("div", { class: "record" }, el("div", { class: "row" }, conversations, side.length > 0 && column("", side)));
   }
-  const marked = spans.map((span) => ({ span, style: "marked" }));
-  const body = [
-    card.error && el("p", { class: "failure" }, words("card.call_failed", card)),
-    recordText(card.generation, trees.generation, [...layers("span"), ...marked], "generation"),
-    !card.generation.trim() && !card.tool_calls.length && absent(words("card.empty_output")),
-  ];
   const prompt = part(pane(words("card.pane.prompt"), conversation(card, trees.prompt)), card.prompt, ...card.history.flatMap(([title, text]) => [title, text]));
-  const output = outputPart(beside ? words("card.pane.output_of", card) : words("card.pane.output"), card, body, "output");
-  return arranged([prompt, ...given], [beside ? [beside] : [], [output], editor ? [{ node: editor, lines: output.lines }] : []]);
+  // The two of a pair are equally wide, whatever their lengths.
+  if (pairs) return arranged([prompt, ...given], [own, other].map((parts) => parts.map(({ node }) => ({ node, lines: FULL_LINES }))));
+  return arranged([prompt, ...given], [other, own, editor ? [{ node: editor, lines: own.at(-1).lines }] : []]);
 }
 
 // Brings each pane's evidence, or the prompt under a long system message, into sight.

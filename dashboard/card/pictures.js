@@ -18,7 +18,7 @@ export class Pictures {
   }
 
   near() {
-    const images = this.deck.around.flatMap((card) => card.timeline?.turns ?? []).flatMap((turn) => turn.images ?? []);
+    const images = this.deck.around.flatMap((card) => [card, card.beside]).flatMap((side) => side?.timeline?.turns ?? []).flatMap((turn) => turn.images ?? []);
     return new Set(images.map(({ digest }) => digest).filter(Boolean));
   }
 

@@ -2,7 +2,7 @@ import { Deck } from "./deck.js";
 import { proposal, toggledFlag, verdictOf } from "./draft.js";
 import { Extras } from "./extras.js";
 import { pressedKey } from "./keyboard.js";
-import { listenForKeys } from "./keys.js";
+import { KEYS, PAIR_KEYS, listenForKeys, winnerName } from "./keys.js";
 import { isDecided, labelName } from "./label.js";
 import { Link } from "./link.js";
 import { Outbox } from "./outbox.js";
@@ -14,7 +14,7 @@ import { textToCorrect } from "./turns.js";
 import { View } from "./view.js";
 import { useCatalogue } from "./words.js";
 
-// One person working through one queue or filter: what each key does.
+// One person working through a queue, a filter or pairs of outputs: what each key does.
 
 const LEAVING_MS = 3000;
 
@@ -22,6 +22,7 @@ export class Review {
   constructor(parent, setup) {
     this.setup = setup;
     useCatalogue(setup.catalogue);
+    this.actions = setup.pairs ? PAIR_KEYS : KEYS;
     this.deck = new Deck();
     this.pictures = new Pictures(this.deck);
     this.extras = new Extras(this);
@@ -36,9 +37,9 @@ export class Review {
     this.link = new Link(this, () => this.view.drawStatus());
     this.listeners = new AbortController();
     const { signal } = this.listeners;
-    listenForKeys((action) => this.perform(action), () => Boolean(this.view.timeline), signal);
+    listenForKeys(this.actions, (action) => this.perform(action), () => this.view.timelines.length > 0, signal);
     // The browser's own search finds only what is drawn.
-    addEventListener("keydown", (event) => (event.ctrlKey || event.metaKey) && pressedKey(event) === "f" && this.view.timeline?.drawAll(), { signal });
+    addEventListener("keydown", (event) => (event.ctrlKey || event.metaKey) && pressedKey(event) === "f" && this.view.timelines.forEach((each) => each.drawAll()), { signal });
     addEventListener("resize", () => this.view.fit(), { signal });
     addEventListener("pointermove", () => this.link.touch(), { signal });
     addEventListener("beforeunload", (event) => this.outbox.survivesReload || event.preventDefault(), { signal });
@@ -57,7 +58,7 @@ export class Review {
   close() {
     this.listeners.abort();
     this.link.close();
-    this.view.timeline?.close();
+    this.view.timelines.forEach((each) => each.close());
     this.view.root.remove();
   }
 
@@ -98,7 +99,7 @@ export class Review {
   }
 
   get proposed() {
-    return this.deck.current ? proposal(this.deck.current, this.draft, this.setup) : {};
+    return this.deck.current && !this.setup.pairs ? proposal(this.deck.current, this.draft, this.setup) : {};
   }
 
   get seconds() {
@@ -183,13 +184,22 @@ export class Review {
     this.link.tick();
   }
 
+  prefer(winner) {
+    if (this.link.notAllowed) return this.view.say("card.say.not_saved");
+    const { key, beside } = this.deck.current;
+    this.deck.answer(this.outbox.add({ kind: "pair", key, other: beside.key, winner, seconds: this.seconds }));
+    this.view.say("card.say.last", { label: winnerName(winner) });
+    this.show();
+  }
+
   undo() {
-    const entry = this.deck.answers.at(-1)?.entry;
+    const { entry, before } = this.deck.answers.at(-1) ?? {};
     if (!entry) return this.view.say("card.say.nothing_to_undo");
     if (this.link.notAllowed) return this.view.say("card.say.not_undone");
-    this.outbox.add({ key: entry.key, kind: "undo", undoes_sequence: entry.sequence, queue_id: entry.queue_id });
+    if (entry.kind === "pair") this.outbox.add({ ...entry, winner: before?.winner ?? null });
+    else this.outbox.add({ key: entry.key, kind: "undo", undoes_sequence: entry.sequence, queue_id: entry.queue_id });
     const card = this.deck.retract(entry.sequence);
-    if (Object.keys(card.savedDraft).length) this.drafts.set(card.key, card.savedDraft);
+    if (Object.keys(card.savedDraft ?? {}).length) this.drafts.set(card.key, card.savedDraft);
     this.deck.show(card);
     this.view.say("card.say.undone");
     this.show();
@@ -235,7 +245,7 @@ export class Review {
 
   markTurn() {
     const { deck, proposed } = this;
-    const turn = this.view.timeline.assistantTurn;
+    const turn = this.view.timeline?.assistantTurn;
     if (turn == null) return this.view.say("card.say.not_assistant");
     const failed_turn = turn === proposed.failed_turn ? null : turn;
     const untouched = proposed.correction === textToCorrect(deck.current, proposed.failed_turn);

@@ -11,22 +11,23 @@ const TURNS_AT_ONCE = 4; // On each side.
 const MARGIN = 48; // Pixels of the turn before, kept in sight.
 
 export class Timeline {
-  constructor(card, review, cursor, trees) {
-    Object.assign(this, card.timeline, { card, review, trees, nodes: [], spans: [] });
-    this.cursor = cursor ?? this.finding_turn ?? this.reply_turn;
+  // `side` is a card, or what stands beside it. Only the conversation that is `reviewed` can be marked.
+  constructor(side, review, { title, cursor, trees, reviewed }) {
+    Object.assign(this, side.timeline, { review, trees, reviewed, nodes: [], spans: [] });
+    this.cursor = Math.min(cursor ?? this.finding_turn ?? this.reply_turn, this.turns.length - 1);
     this.first = this.end = this.cursor; // The turns that are drawn.
     this.list = el("ol", { onclick: ({ target }) => this.select(this.nodes.indexOf(target.closest(".step"))) });
-    this.box = el("div", { class: "scroll", tabindex: 0, role: "group", "aria-label": words("card.pane.conversation") }, this.list);
+    this.box = el("div", { class: "scroll", tabindex: 0, role: "group", "aria-label": title }, this.list);
     this.box.addEventListener("scroll", () => this.cover(1));
     this.box.addEventListener("wheel", () => this.cover(this.box.clientHeight), { passive: true });
-    this.wrongLink = el("button", { type: "button", class: "wrong-link", onclick: () => this.goTo(this.failedTurn) });
+    this.wrongLink = el("button", { type: "button", class: "wrong-link", hidden: true, onclick: () => this.goTo(this.failedTurn) });
     this.wrongChip = el("span", { class: "chip bad" }, words("card.first_wrong_turn"));
     this.position = el("span", { class: "position quiet", "aria-live": "polite" });
-    const buttons = KEYS.filter(({ onTimeline, label }) => onTimeline && label).map((action) =>
+    const buttons = KEYS.filter(({ onTimeline, label }) => reviewed && onTimeline && label).map((action) =>
       keyButton(action.key, words(action.label), () => review.perform(action), { title: words(action.help) }),
     );
-    const header = el("header", { onmousedown: (event) => event.preventDefault() }, el("h2", {}, words("card.pane.conversation")), this.position, this.wrongLink, buttons);
-    const failure = card.error && el("p", { class: "failure" }, words("card.call_failed", card));
+    const header = el("header", { onmousedown: (event) => event.preventDefault() }, el("h2", {}, title), this.position, this.wrongLink, buttons);
+    const failure = side.error && el("p", { class: "failure" }, words("card.call_failed", side));
     this.node = el("section", { class: "pane output timeline" }, header, failure, this.box);
     this.expectedCalls = this.expected && new ExpectedCalls(this.expected, (turn) => this.goTo(turn));
     this.drawAround(this.cursor);
@@ -138,7 +139,7 @@ export class Timeline {
   }
 
   textOf(index) {
-    return turnText(this.turns[index], this.trees[index], index === this.reply_turn ? this.spans : null);
+    return turnText(this.turns[index], this.trees[index], this.reviewed && index === this.reply_turn ? this.spans : null);
   }
 
   flagWrong() {

@@ -2,11 +2,11 @@ import { el, fill, keyButton } from "./dom.js";
 import { flagIsSet } from "./draft.js";
 import { Form } from "./form.js";
 import { pressedKey } from "./keyboard.js";
-import { KEYS } from "./keys.js";
+import { winnerName } from "./keys.js";
 import { labelName, labelSummary, swatch } from "./label.js";
 import { markChips, marksOn } from "./marks.js";
 import { isPageField } from "./page.js";
-import { guidelinesColumn, recordPanes, revealEvidence } from "./panes.js";
+import { besideTrees, guidelinesColumn, recordPanes, revealEvidence, sideTitles } from "./panes.js";
 import { Picker } from "./picker.js";
 import { ending, progress, savedState, warnings } from "./status.js";
 import { Timeline } from "./timeline.js";
@@ -46,6 +46,10 @@ export class View {
     return this.columns.querySelector(".generation");
   }
 
+  get timelines() {
+    return [this.timeline, this.besideTimeline].filter(Boolean);
+  }
+
   get selecting() {
     return document.activeElement === this.generation && this.generation.isContentEditable;
   }
@@ -73,20 +77,21 @@ export class View {
   }
 
   drawSetup() {
+    const { actions } = this.review;
     const { categories } = this.review.setup;
     const describe = ({ help, category }) => (help ? words(help) : words("card.help.category", categories[category]));
     this.summary.ariaLabel = words("card.proposed_label");
     this.help.ariaLabel = words("card.key.keys");
     this.buttons = new Map();
-    for (const action of KEYS.filter(({ row }) => row)) {
+    for (const action of actions.filter(({ row }) => row)) {
       const attributes = { title: describe(action), "data-key": action.key, "aria-label": !action.label && describe(action) };
       const button = keyButton(action.shown ?? action.key, action.label && words(action.label), () => this.review.perform(action), attributes);
       if (action.category) button.style.setProperty("--category", categories[action.category].color);
       this.buttons.set(action, button);
     }
-    const row = (name) => el("div", { class: name }, KEYS.filter((action) => action.row === name).map((action) => this.buttons.get(action)));
+    const row = (name) => el("div", { class: name }, actions.filter((action) => action.row === name).map((action) => this.buttons.get(action)));
     fill(this.keys, row("verdicts"), row("tools"), row("moves"));
-    const entries = KEYS.map((action) =>
+    const entries = actions.map((action) =>
       el("div", {}, el("dt", {}, el("kbd", {}, action.shown ?? action.key)), el("dd", {}, action.category && swatch(categories[action.category]), describe(action))),
     );
     fill(this.help, el("header", {}, el("h2", {}, words("card.key.keys")), keyButton("Esc", words("card.close"), () => this.help.close())), el("dl", {}, entries));
@@ -108,25 +113,23 @@ export class View {
     const same = card === this.card;
     const anew = !same || this.outdated;
     const correcting = same && document.activeElement === this.form.fields.correction;
-    const scrolled = same && !(anew && this.timeline) ? [...this.columns.querySelectorAll(".scroll")].map((box) => box.scrollTop) : null;
+    const scrolled = same && !(anew && this.timelines.length) ? [...this.columns.querySelectorAll(".scroll")].map((box) => box.scrollTop) : null;
     if (this.columns.contains(document.activeElement)) this.focus();
     if (!same) this.picker.close();
-    if (anew) {
-      this.timeline?.close();
-      this.timeline = card?.timeline && new Timeline(card, this.review, same ? this.timeline.cursor : proposed.failed_turn, this.trees);
-    }
+    if (anew) this.openTimelines(card, same);
     this.timeline?.show(proposed);
     this.card = card;
     this.drawn = { trees: this.trees, edition: card?.edition };
-    this.label.hidden = !card;
+    this.label.hidden = !card || Boolean(setup.pairs);
     this.ending = el("div", { class: "column" });
     const editor = card && proposed.correction != null && this.form.editor;
-    fill(this.columns, card ? recordPanes(card, proposed.spans ?? [], editor, this.timeline, this.trees) : this.ending, guidelinesOpen && guidelinesColumn(setup.guidelines));
+    fill(this.columns, card ? recordPanes(card, proposed.spans ?? [], editor, this, setup.pairs) : this.ending, guidelinesOpen && guidelinesColumn(setup.guidelines));
     if (card) {
       Object.assign(this.root.dataset, { recordId: card.id ?? card.key, recordKey: card.key });
-      const answer = card.answer && (card.answer.kind === "deferral" ? words("card.deferred") : words("card.your_verdict", { label: labelName(setup.categories, card.answer.verdict) }));
-      const facts = [card.version, ...card.facts].map((fact) => el("span", { class: "chip", title: fact }, fact));
-      fill(this.facts, el("strong", { title: card.id }, card.id ?? words("card.no_id")), answer && el("span", { class: "chip answer" }, answer), facts);
+      const answer = card.answer && answerText(card.answer, setup);
+      const facts = [card.version, ...card.facts].filter(Boolean).map((fact) => el("span", { class: "chip", title: fact }, fact));
+      const name = setup.pairs ? el("span", { class: "quiet hint" }, words("card.pair.hidden")) : el("strong", { title: card.id }, card.id ?? words("card.no_id"));
+      fill(this.facts, name, answer && el("span", { class: "chip answer" }, answer), facts);
     } else {
       delete this.root.dataset.recordId;
       delete this.root.dataset.recordKey;
@@ -136,8 +139,20 @@ export class View {
     this.drawStatus();
     if (scrolled) this.columns.querySelectorAll(".scroll").forEach((box, index) => (box.scrollTop = scrolled[index] ?? 0));
     else revealEvidence(this.columns);
-    if (!scrolled) this.timeline?.reveal();
+    if (!scrolled) this.timelines.forEach((each) => each.reveal());
     if (correcting) this.form.edit("correction");
+  }
+
+  // The same card keeps its place. A conversation that has no label to show opens where the two part.
+  openTimelines(card, same) {
+    const { review, trees } = this;
+    const { pairs } = review.setup;
+    const parting = card?.beside?.first_difference;
+    const [own, other] = same ? [this.timeline?.cursor, this.besideTimeline?.cursor] : [pairs ? parting : review.proposed.failed_turn, parting];
+    const [title, besideTitle] = card?.beside ? sideTitles(card, pairs) : [words("card.pane.conversation")];
+    this.timelines.forEach((each) => each.close());
+    this.timeline = card?.timeline && new Timeline(card, review, { title, cursor: own, trees, reviewed: !pairs });
+    this.besideTimeline = card?.beside?.timeline && new Timeline(card.beside, review, { title: besideTitle, cursor: other, trees: besideTrees(trees) });
   }
 
   drawLabel() {
@@ -145,12 +160,14 @@ export class View {
     const card = deck.current;
     for (const [action, button] of this.buttons) {
       button.disabled = (!card && !action.always) || (action.key === "Enter" && !proposed.category);
+      if (action.onTimeline) button.hidden = !this.timelines.length;
+      if (action.winner) button.setAttribute("aria-pressed", action.winner === card?.answer?.winner);
       if (action.flag) button.setAttribute("aria-pressed", Boolean(card) && flagIsSet(card, proposed, action.flag));
       if (action.key === "g") button.setAttribute("aria-pressed", guidelinesOpen);
       if (action.key === "v") button.setAttribute("aria-pressed", rendering);
       if (action.category) button.classList.toggle("proposed", action.category === proposed?.category);
     }
-    if (!card) return;
+    if (!card || setup.pairs) return;
     fill(this.summary, labelSummary(card, proposed, setup.categories, markChips(marksOn(card, this.review), setup), () => this.review.reuse()));
     this.label.style.setProperty("--category", setup.categories[proposed.category]?.color ?? "var(--line)");
     this.form.show(proposed);
@@ -183,6 +200,11 @@ export class View {
     this.say("card.say.selecting");
     text.focus();
   }
+}
+
+function answerText({ kind, verdict, winner }, { categories }) {
+  if (kind === "deferral") return words("card.deferred");
+  return words("card.your_verdict", { label: winner ? winnerName(winner) : labelName(categories, verdict) });
 }
 
 // Leaves an unchanged message alone: redrawing it would repeat it to a screen reader and drop the focus.

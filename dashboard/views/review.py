@@ -1,4 +1,4 @@
-"""The review screen: the card, over a queue or over the filter's unreviewed records."""
+"""The review screen: the card, over a queue, the filter's unreviewed records, or two versions' pairs of outputs."""
 
 import streamlit as st
 
@@ -7,12 +7,15 @@ from llm_triage.core.message import words
 from llm_triage.core.review import Status
 from llm_triage.dashboard import session
 from llm_triage.dashboard.card.component import review_card
-from llm_triage.dashboard.widgets.filters import filter_bar, from_address
+from llm_triage.dashboard.widgets import navigation
+from llm_triage.dashboard.widgets.filters import filter_bar, from_address, parameters
 from llm_triage.dashboard.widgets.queues import describe
 from llm_triage.dashboard.widgets.text import explained, line, say
+from llm_triage.workflows.analysis import pairwise
 from llm_triage.workflows.project import Project, Role
 from llm_triage.workflows.review import queues
 from llm_triage.workflows.review.dealing import Stream
+from llm_triage.workflows.review.pairs import PairStream
 
 _FILTERS = ("dataset", "model_version", "category", "status")
 # The card takes the rest of the window.
@@ -23,10 +26,18 @@ def render() -> None:
     project = session.current_project()
     st.html(_STYLE)
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        st.title(words("card.page.title"), anchor=False, width="content")
+        a, b = st.query_params.get("a"), st.query_params.get("b")
+        st.title(words("section.pairwise" if a and b else "card.page.title"), anchor=False, width="content")
         project.require(Role.REVIEWER, "review")
-        stream = _choose(project)
+        stream = _pairs(project, a, b) if a and b else _choose(project)
     _card(project.revision()[0], stream)
+
+
+def _pairs(project: Project, a: str, b: str) -> PairStream:
+    chosen = filter_bar(())
+    back = {"a": a, "b": b, "tab": "pairwise", **parameters(chosen)}
+    navigation.link(words("card.pair.see_win_rate"), "compare", back)
+    return session.cached(pairwise.stream, project, a, b, chosen)
 
 
 def _choose(project: Project) -> Stream:
@@ -61,6 +72,6 @@ def _open_queue() -> None:
 
 
 @st.fragment
-def _card(project_id: str, stream: Stream) -> None:
+def _card(project_id: str, stream: Stream | PairStream) -> None:
     with explained():
         review_card(session.current_project(), project_id, stream)

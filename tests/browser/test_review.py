@@ -11,7 +11,7 @@ from llm_triage.workflows.modes import managing, marking
 from llm_triage.workflows.project import catalogue, open_project
 from llm_triage.workflows.review import guidelines, queues, reviewing
 from support.browser import Server, new_page, settle
-from support.projects import add, output, review, stored
+from support.projects import add, chats, output, review, stored
 
 pytestmark = pytest.mark.browser
 
@@ -338,6 +338,21 @@ def test_one_screen_holds_the_card_and_axe_finds_nothing(site, browser, scheme):
             assert found.violations_count == 0, found.generate_report()
 
 
+def test_pairs_are_answered_with_keys_and_compare_shows_the_win_rate(screen):
+    screen.add(chats("old", 8, 8) + chats("new", 0, 8))
+    screen.page.goto(f"{screen.site.url}/compare?a=old&b=new&tab=pairwise&dataset={screen.dataset}")
+    screen.page.get_by_role("button", name="Answer pairs yourself").click()
+    left = screen.card.get_by_role("group", name="Left")
+    for _ in range(4):
+        screen.press("1" if "good" in left.text_content() else "2")
+    screen.press("1", "z", "0", "2", "z")
+    expect(screen.card).to_contain_text("5 of 8 done")
+    screen.page.get_by_role("link", name="See the win rate on Compare").click()
+    cells = screen.page.get_by_role("row").filter(has_text="People").locator("th, td")
+    expect(cells).to_contain_text(["People", "5", "90.0%", "4", "1", "0"])
+    expect(screen.page.get_by_text("not a whole random sample")).to_have_count(0)
+
+
 def choose(screen, field, option):
     screen.page.get_by_role("combobox", name=field, exact=True).click()
     screen.page.get_by_role("option", name=option, exact=True).click()
@@ -360,14 +375,15 @@ def test_choosing_a_queue_gives_the_card_the_keys_and_esc_stays_in_it(screen, ke
 
 
 def test_choosing_a_filter_gives_the_card_the_keys_and_esc_keeps_it(screen):
-    screen.open([output("no_error", 0), *(output("other", number) for number in (1, 2))])
-    choose(screen, "Category", "Other failure")
+    screen.open([output("other", 0), *(output("no_error", number) for number in (1, 2))])
+    screen.shows("v1-0")
+    choose(screen, "Category", "No error")
     screen.shows("v1-1")
     screen.press("2")
     screen.page.get_by_role("combobox", name="Category", exact=True).click()
     screen.press("Escape", "5")
     assert screen.verdicts() == [("v1-1", Category.FORMATTING), ("v1-2", Category.REASONING)]
-    assert "category=other" in screen.page.url
+    assert "category=no_error" in screen.page.url
     expect(screen.page.get_by_role("listbox")).to_have_count(0)
 
 

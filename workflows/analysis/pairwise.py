@@ -1,4 +1,4 @@
-"""Which of two versions is better, prompt by prompt: the pairs, people's answers, and the win rates."""
+"""Which of two versions is better, prompt by prompt: the pairs, and the win rates."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -16,14 +16,14 @@ from llm_triage.core.errors import InputError
 from llm_triage.core.filters import EVERYTHING, Filter
 from llm_triage.core.message import Message
 from llm_triage.core.pair_answer import PairAnswer, Winner
-from llm_triage.core.record import Record, digest
 from llm_triage.core.taxonomy import Category
 from llm_triage.db.analysis.frames import label_frame
 from llm_triage.db.database import Connection
 from llm_triage.db.endpoints import pair_answers
-from llm_triage.db.project import records
 from llm_triage.workflows.analysis.judge_samples import place
-from llm_triage.workflows.project import Project, Role
+from llm_triage.workflows.project import Project
+from llm_triage.workflows.project.catalogue import catalogue, require_known
+from llm_triage.workflows.review.pairs import PairStream
 
 
 class OutputPair(NamedTuple):
@@ -32,13 +32,6 @@ class OutputPair(NamedTuple):
     prompt: int
     a: int
     b: int
-
-
-class PairToAnswer(NamedTuple):
-    """Two outputs in a random order, without their labels."""
-
-    keys: tuple[str, str]
-    records: tuple[Record, Record]
 
 
 @dataclass(frozen=True)
@@ -55,7 +48,15 @@ class Pairwise:
     picked: bool  # Some figure is not from all the prompts, nor from the first of them in the random order.
 
     @property
+    def warning(self) -> Message | None:
+        return Message("pairwise.picked") if self.picked else None
+
+    @property
     def notes(self) -> list[Message]:
+        return [*self.basis, self.warning] if self.warning else self.basis
+
+    @property
+    def basis(self) -> list[Message]:
         notes = [Message("pairwise.basis", a=self.a, b=self.b, prompts=self.shared_prompts)]
         if self.judge:
             notes.append(Message("pairwise.splits", share=whole_percent(self.splits, self.judge.prompts)))
@@ -64,7 +65,7 @@ class Pairwise:
                 if self.agreement
                 else Message("pairwise.not_measured")
             )
-        return [*notes, Message("pairwise.picked")] if self.picked else notes
+        return notes
 
     def table(self) -> tuple[list[str], list[list[object]]]:
         columns = ("by", "prompts", "win_rate", "wins", "ties", "losses", "p")
@@ -133,28 +134,14 @@ def pairs(project: Project, a: str, b: str, chosen: Filter = EVERYTHING) -> list
         return _pairs(connection, a, b, chosen)[0]
 
 
-def next_pair(project: Project, shared: Sequence[OutputPair]) -> PairToAnswer | None:
-    """The first of these that this person has not answered."""
-    with project.database.read() as connection:
-        own = (each for each in pair_answers.every(connection) if each.reviewer == project.actor.name)
-        winners = {frozenset(each[:2]): each.winner for each in own}
-        pair = next((each for each in shared if not winners.get(frozenset(each[1:]))), None)
-        if pair is None:
-            return None
-        found = records.by_rows(connection, [pair.a, pair.b], findings=False)
-    first, second = sorted(found, key=lambda each: digest([project.actor.name, each.key]))
-    return PairToAnswer((first.key, second.key), (first.record, second.record))
-
-
-def answer(project: Project, first: str, second: str, winner: Winner | None) -> None:
-    """Adds this person's answer about two records, given by key. None takes it back."""
-    project.require(Role.REVIEWER, "compare_two_outputs")
-    with project.database.write() as connection:
-        rows = {each.key: each.row for each in records.by_keys(connection, [first, second])}
-        prompts = label_frame(connection, Filter(key=(first, second)), ("prompt_hash", "model_version"))
-        if prompts.nunique().tolist() != [1, 2] or winner is Winner.SPLIT:
-            raise InputError(Message("pairwise.not_a_pair"))
-        pair_answers.add(connection, [PairAnswer(rows[first], rows[second], winner, project.actor.name)])
+def stream(project: Project, a: str, b: str, chosen: Filter = EVERYTHING) -> PairStream:
+    """The same pairs, for the review card."""
+    require_known("version", (a, b), catalogue(project).versions)
+    if a == b:
+        raise InputError(Message("comparison.same_side", side=a))
+    if not (shared := pairs(project, a, b, chosen)):
+        raise InputError(Message("comparison.nothing_in_common", a=a, b=b))
+    return PairStream((a, b), chosen, [(each.a, each.b) for each in shared])
 
 
 def _pairs(connection: Connection, a: str, b: str, chosen: Filter) -> tuple[list[OutputPair], list[dict[int, int]]]:

@@ -17,7 +17,14 @@ from llm_triage.core.stored import StoredRecord
 from llm_triage.core.taxonomy import Category, Check, checks_content
 from llm_triage.workflows.review.assurance import Assurance
 from llm_triage.workflows.review.card_marks import CardMark
-from llm_triage.workflows.review.timeline import Timeline, blind_timeline, labelled_timeline, needs_timeline, reply_span
+from llm_triage.workflows.review.timeline import (
+    Timeline,
+    blind_timeline,
+    first_difference,
+    labelled_timeline,
+    needs_timeline,
+    reply_span,
+)
 
 
 class CardFinding(msgspec.Struct, frozen=True):
@@ -54,11 +61,16 @@ class Reusable(msgspec.Struct, frozen=True):
 
 
 class Beside(msgspec.Struct, frozen=True):
-    """What another version wrote for the same prompt."""
+    """What another version wrote for the same prompt, without its labels."""
 
+    key: str
     version: str
     generation: str
     tool_calls: tuple[ToolCall, ...]
+    context: str | None  # Only if it is not the card's own.
+    error: str | None
+    timeline: Timeline | None
+    first_difference: int | None  # The first turn in which the two conversations differ, besides instructions.
 
 
 class OfferedTool(msgspec.Struct, frozen=True):
@@ -97,6 +109,29 @@ class Card(msgspec.Struct, frozen=True, kw_only=True):
 
 def unlabelled(key: str, record: Record) -> Card:
     return _card(key, record, blind_timeline(record) if needs_timeline(record) else None)
+
+
+def beside(own: Record, key: str, other: Record, *, as_timeline: bool = False) -> Beside:
+    conversation = as_timeline or needs_timeline(own) or needs_timeline(other)
+    return Beside(
+        key,
+        other.model_version or UNNAMED_VERSION,
+        other.generation,
+        other.tool_calls,
+        None if other.context == own.context else other.context or "",
+        other.error,
+        blind_timeline(other) if conversation else None,
+        first_difference(own, other),
+    )
+
+
+def pair(left: StoredRecord, right: StoredRecord) -> Card:
+    """Two outputs in the same form, with nothing that names a version. Each shows its own input if those differ."""
+    own, other = left.record, right.record
+    differ = (own.history, own.prompt) != (other.history, other.prompt)
+    second = msgspec.structs.replace(beside(own, right.key, other, as_timeline=differ), version="")
+    card = _card(left.key, own, blind_timeline(own) if second.timeline else None)
+    return msgspec.structs.replace(card, id=None, version="", facts=[], beside=second)
 
 
 def labelled(stored: StoredRecord, assurance: Assurance, reviewer: str) -> Card:

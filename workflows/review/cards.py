@@ -16,13 +16,13 @@ from llm_triage.db.database import Connection
 from llm_triage.db.project import records
 from llm_triage.db.review import counterparts, queues
 from llm_triage.workflows.project import Project, blinding, images
-from llm_triage.workflows.review import assurance, card_marks, dealing, reviewing
-from llm_triage.workflows.review.card_content import Beside, Card, Reusable, labelled, unlabelled
+from llm_triage.workflows.review import assurance, card_marks, dealing, pairs, reviewing
+from llm_triage.workflows.review.card_content import Beside, Card, Reusable, beside, labelled, pair, unlabelled
 from llm_triage.workflows.review.card_marks import MarkEntry
 from llm_triage.workflows.review.dealing import Count, Stream
+from llm_triage.workflows.review.pairs import PairEntry, PairStream
 from llm_triage.workflows.review.rendering import Tree, rendered
 from llm_triage.workflows.review.reviewing import Submission
-from llm_triage.workflows.review.timeline import needs_timeline
 
 
 class CardRequest(msgspec.Struct, frozen=True, kw_only=True):
@@ -70,12 +70,15 @@ class CardResponse(msgspec.Struct):
     not_allowed: bool = False  # The problem is the person's role, so waiting will not end it.
 
 
-def answer(project: Project, stream: Stream, request: CardRequest) -> CardResponse:
+def answer(project: Project, stream: Stream | PairStream, request: CardRequest) -> CardResponse:
     reply = CardResponse(request.client, request.number)
     try:
         for receipt in _save(project, request.entries):
             (reply.refused if receipt.reason else reply.saved).append(receipt)
-        deal = dealing.deal(project, stream, request.tab, request.held, request.want, request.after)
+        if isinstance(stream, PairStream):
+            deal = pairs.deal(project, stream, request.held, request.want)
+        else:
+            deal = dealing.deal(project, stream, request.tab, request.held, request.want, request.after)
         exhausted = deal.exhausted if request.want else None
         reply.hand = Hand(_cards(project, stream, deal.rows), deal.withdrawn, deal.after, exhausted)
         if request.images:
@@ -83,12 +86,12 @@ def answer(project: Project, stream: Stream, request: CardRequest) -> CardRespon
             reply.images = {digest: found.get(digest) for digest in request.images}
         if request.again or request.render:
             with project.database.read() as connection:
-                rows = queues.rows_of(connection, request.again)
-                to_render = records.by_keys(connection, request.render)
-                beside = _beside(connection, stream, [each.row for each in to_render])
-            reply.again = _cards(project, stream, list(rows.values()))
-            reply.rendered = {each.key: _rendered(each.record, beside.get(each.row)) for each in to_render}
-        if request.count:
+                again, render = (queues.rows_of(connection, keys) for keys in (request.again, request.render))
+            reply.again = _cards(project, stream, list(again.values()))
+            reply.rendered = {card.key: _rendered(card) for card in _cards(project, stream, list(render.values()))}
+        if request.count and isinstance(stream, PairStream):
+            reply.count = pairs.count(project, stream)
+        elif request.count:
             reserved = len(request.held) - len(deal.withdrawn) + len(deal.rows)
             reply.count = dealing.count(project, stream, reserved, deal.after)
     except TriageError as error:
@@ -101,16 +104,21 @@ def _save(project: Project, entries: Sequence[dict[str, Any]]) -> list[Receipt]:
     reasons: dict[int, str] = {}
     readable: dict[int, Submission] = {}
     marks: dict[int, MarkEntry] = {}
+    preferences: dict[int, PairEntry] = {}
     for position, entry in enumerate(entries):
         try:
             if entry.get("kind") == "mark":
                 marks[position] = msgspec.convert(entry, MarkEntry)
+            elif entry.get("kind") == "pair":
+                preferences[position] = msgspec.convert(entry, PairEntry)
             else:
                 readable[position] = msgspec.convert(entry, Submission)
         except msgspec.ValidationError as error:
             reasons[position] = Message("review.unreadable", cause=error)
     if marks:
         reasons.update(card_marks.save(project, marks))
+    if preferences:
+        reasons.update(pairs.save(project, preferences))
     if readable:
         positions = list(readable)
         refused = reviewing.submit(project, list(readable.values()))
@@ -118,13 +126,15 @@ def _save(project: Project, entries: Sequence[dict[str, Any]]) -> list[Receipt]:
     return [Receipt(entry.get("client"), entry.get("sequence"), reasons.get(at)) for at, entry in enumerate(entries)]
 
 
-def _cards(project: Project, stream: Stream, rows: Sequence[int]) -> list[Card]:
+def _cards(project: Project, stream: Stream | PairStream, rows: Sequence[int]) -> list[Card]:
     if not rows:
         return []
+    if isinstance(stream, PairStream):
+        return _pair_cards(project, stream, rows)
     queue = stream.queue
     with project.database.read() as connection:
         stored = records.by_rows(connection, rows)
-        beside = _beside(connection, stream, rows)
+        others = _beside(connection, stream, stored)
         blind = set(rows) if queue and queue.blind else blinding.withheld_rows(project, connection, rows)
         sighted = [each for each in stored if each.row not in blind]
         reusable = {} if queue and queue.afresh else _reusable(project, connection, sighted)
@@ -135,36 +145,51 @@ def _cards(project: Project, stream: Stream, rows: Sequence[int]) -> list[Card]:
             card = unlabelled(each.key, each.record)
         else:
             card = labelled(each, assured[each.row], project.actor.name)
-        card = msgspec.structs.replace(card, beside=beside.get(each.row), reusable=reusable.get(each.row))
+        card = msgspec.structs.replace(card, beside=others.get(each.row), reusable=reusable.get(each.row))
         cards.append(msgspec.structs.replace(card, marks=marks.get(each.row, [])))
     return cards
 
 
-def _rendered(record: Record, beside: Beside | None) -> dict[str, Tree]:
-    """A turn's text is named by its number. A tool's result is data, so it stays as it is."""
-    texts = {"context": record.context, "reference": record.reference, "beside": beside.generation if beside else None}
-    if needs_timeline(record):
-        texts |= {str(index): turn.content for index, turn in enumerate(record.turns) if turn.role != "tool"}
-    else:
-        texts |= {"prompt": record.prompt, "generation": record.generation}
+def _pair_cards(project: Project, stream: PairStream, lefts: Sequence[int]) -> list[Card]:
+    sides = [(row, stream.partners[row]) for row in lefts if row in stream.partners]
+    with project.database.read() as connection:
+        stored = records.by_rows(connection, [row for both in sides for row in both], findings=False)
+    found = {each.row: each for each in stored}
+    return [pair(found[left], found[right]) for left, right in sides if left in found and right in found]
+
+
+def _rendered(card: Card) -> dict[str, Tree]:
+    """The names of the other version's texts start with "beside."."""
+    texts = {"prompt": card.prompt, "reference": card.reference, **_output_texts(card)}
+    if card.beside:
+        texts |= {f"beside.{name}": text for name, text in _output_texts(card.beside).items()}
     return {name: tree for name, text in texts.items() if text and (tree := rendered(text))}
 
 
-def _beside(connection: Connection, stream: Stream, rows: Sequence[int]) -> dict[int, Beside]:
-    if not (rows and stream.queue and (version := stream.queue.beside_version)):
+def _output_texts(side: Card | Beside) -> dict[str, str | None]:
+    """A turn's text is named by its number. A tool's result is data, so it stays as it is."""
+    if side.timeline is None:
+        return {"context": side.context, "generation": side.generation}
+    turns = {str(index): turn.text for index, turn in enumerate(side.timeline.turns) if turn.role != "tool"}
+    return {"context": side.context, **turns}
+
+
+def _beside(connection: Connection, stream: Stream, stored: Sequence[StoredRecord]) -> dict[int, Beside]:
+    if not (stored and stream.queue and (version := stream.queue.beside_version)):
         return {}
-    pairs = counterparts.under_version(connection, rows, version)
-    others = {each.row: each.record for each in records.by_rows(connection, list(pairs.values()))}
-    return {row: Beside(version, others[other].generation, others[other].tool_calls) for row, other in pairs.items()}
+    own = {each.row: each.record for each in stored}
+    partners = counterparts.under_version(connection, list(own), version)
+    others = {each.row: each for each in records.by_rows(connection, list(partners.values()), findings=False)}
+    return {row: beside(own[row], others[other].key, others[other].record) for row, other in partners.items()}
 
 
 def _reusable(project: Project, connection: Connection, stored: Sequence[StoredRecord]) -> dict[int, Reusable]:
     own = {each.row: each.record for each in stored if each.label.verdict is None}
-    pairs = counterparts.reviewed_twins(connection, list(own))
-    twins = {each.row: each for each in records.by_rows(connection, list({twin for _, twin in pairs}))}
+    matches = counterparts.reviewed_twins(connection, list(own))
+    twins = {each.row: each for each in records.by_rows(connection, list({twin for _, twin in matches}))}
     hidden = blinding.withheld_rows(project, connection, twins)
     offers = {}
-    for row, twin_row in pairs:
+    for row, twin_row in matches:
         twin = twins[twin_row]
         verdict = None if twin_row in hidden else twin.label.verdict
         if verdict and _judged_by(own[row]) == _judged_by(twin.record):

@@ -103,11 +103,14 @@ def count(project: Project, stream: Stream, reserved: int, after: int) -> Count:
     return Count(max(total - done, 0), total)
 
 
+def how_many_fit(sizes: Sequence[int]) -> int:
+    """How many of the first make a deal, with the one that reaches LARGEST_DEAL."""
+    return sum(before < LARGEST_DEAL for before in [0, *accumulate(sizes)][:-1])
+
+
 def _fitting(connection: Connection, found: list[PoolItem]) -> list[PoolItem]:
-    """The first of them, up to the one that reaches LARGEST_DEAL."""
     sizes = reservations.sizes(connection, [item.row for item in found]) if found else {}
-    before = accumulate((sizes[item.row] for item in found), initial=0)
-    return [item for item, size in zip(found, before, strict=False) if size < LARGEST_DEAL]
+    return found[: how_many_fit([sizes[item.row] for item in found])]
 
 
 def _pool(project: Project, connection: Connection, stream: Stream) -> Pool:

@@ -92,6 +92,17 @@ def needs_timeline(record: Record) -> bool:
     return bool(earlier or more) or _expected(record) is not None
 
 
+def first_difference(one: Record, other: Record) -> int | None:
+    """The first turn that differs, leaving aside instructions and the ids of calls."""
+
+    def said(turn: Turn) -> object:
+        return turn.role, turn.content, [(call.name, call.arguments) for call in turn.tool_calls]
+
+    both = enumerate(zip(one.turns, other.turns, strict=False))
+    differing = (index for index, (a, b) in both if said(a) != said(b) and {a.role, b.role} - set(INSTRUCTION_ROLES))
+    return next(differing, None)
+
+
 def reply_span(record: Record, finding: Finding) -> Span | None:
     """The finding's span, if it lies in the generation."""
     return finding.span if finding.turn in (None, record.reply_turn) else None

@@ -4,18 +4,18 @@ import json
 
 import pytest
 
-from llm_triage.core.errors import InputError, NotAllowedError
 from llm_triage.core.filters import EVERYTHING, Filter
-from llm_triage.core.pair_answer import Winner
 from llm_triage.db.endpoints import pair_answers
 from llm_triage.workflows.analysis import comparing, pairwise
 from llm_triage.workflows.endpoints import pair_judging
 from llm_triage.workflows.endpoints.endpoint_settings import Endpoint, Use
 from llm_triage.workflows.project import Role
 from llm_triage.workflows.project.catalogue import delete_dataset
+from llm_triage.workflows.review import cards
+from llm_triage.workflows.review.cards import CardRequest
 from support.commands import invoke
 from support.mock_endpoint import mock_endpoint, verdicts
-from support.projects import add, chats, stored
+from support.projects import add, chats
 
 
 def prefers_good(body):
@@ -61,23 +61,32 @@ def test_peoples_answers_are_kept_apart_and_only_ever_added(project):
     add(project, chats("v1", 4, 4) + chats("v2", 0, 4))
     with mock_endpoint(prefers_good) as server:
         judge(project, server)
-    shared = pairwise.pairs(project, "v1", "v2")
+    shared = pairwise.stream(project, "v1", "v2")
+
+    def send(person, *entries):
+        return cards.answer(person, shared, CardRequest(tab="t", entries=list(entries), want=50))
+
+    def entry(card, winner):
+        return {"kind": "pair", "key": card.key, "other": card.beside.key, "winner": winner}
+
     for name in ("reviewer-a", "reviewer-b"):
         person = project.acting_as(name, Role.REVIEWER)
-        while pair := pairwise.next_pair(person, shared):
-            last = pair
-            pairwise.answer(person, *pair.keys, Winner.FIRST if "good" in pair.records[0].generation else Winner.SECOND)
+        hand = send(person).hand.cards
+        entries = [entry(card, "first" if "good" in card.generation else "second") for card in hand]
+        assert send(person, *entries).hand.cards == send(person, *entries).hand.cards == []
     found = pairwise.result(project, "v1", "v2")
     assert (found.people.prompts, found.people.win_rate.value, found.judge.win_rate.value) == (4, 1, 0.75)
     assert (found.agreement.value, found.both_answered) == (0.5, 8)
 
-    pairwise.answer(person, *reversed(last.keys), None)
-    assert pairwise.next_pair(person, shared) == last and pairwise.result(project, "v1", "v2").both_answered == 7
+    last = hand[-1]
+    assert send(person, entry(last, None) | {"key": last.beside.key, "other": last.key}).hand.cards == [last]
+    assert pairwise.result(project, "v1", "v2").both_answered == 7
     with project.database.read() as connection:
         assert len(pair_answers.every(connection)) == 4 + 8 + 1
-    with pytest.raises(InputError, match="same prompt"):
-        pairwise.answer(person, *(each.key for each in stored(project)[:2]), Winner.TIE)
-    with pytest.raises(NotAllowedError):
-        pairwise.answer(project.acting_as("someone", Role.VIEWER), *last.keys, Winner.TIE)
+    (refused,) = send(person, entry(last, "tie") | {"other": hand[0].key}).refused
+    assert "same prompt" in refused.reason
+    assert send(project.acting_as("someone", Role.VIEWER), entry(last, "tie")).not_allowed
     delete_dataset(project, "synthetic")
+    after = send(person, entry(last, "tie"))
+    assert (len(after.refused), after.hand.cards, after.hand.exhausted) == (1, [], True)
     assert pairwise.result(project, "v1", "v2") is None
