@@ -14,7 +14,7 @@ export class Timeline {
   // `side` is a card, or what stands beside it. Only the conversation that is `reviewed` can be marked.
   constructor(side, review, { title, cursor, trees, reviewed }) {
     Object.assign(this, side.timeline, { review, trees, reviewed, nodes: [], spans: [] });
-    this.cursor = Math.min(cursor ?? this.finding_turn ?? this.reply_turn, this.turns.length - 1);
+    this.cursor = Math.min(cursor ?? this.reply_turn, this.turns.length - 1);
     this.first = this.end = this.cursor; // The turns that are drawn.
     this.list = el("ol", { onclick: ({ target }) => this.select(this.nodes.indexOf(target.closest(".step"))) });
     this.box = el("div", { class: "scroll", tabindex: 0, role: "group", "aria-label": title }, this.list);

@@ -143,12 +143,12 @@ export class View {
     if (correcting) this.form.edit("correction");
   }
 
-  // The same card keeps its place. A conversation that has no label to show opens where the two part.
+  // The same card keeps its place. Two conversations open at the same turn: the first that differs, if none is at fault.
   openTimelines(card, same) {
     const { review, trees } = this;
     const { pairs } = review.setup;
-    const parting = card?.beside?.first_difference;
-    const [own, other] = same ? [this.timeline?.cursor, this.besideTimeline?.cursor] : [pairs ? parting : review.proposed.failed_turn, parting];
+    const opening = review.proposed.failed_turn ?? card?.timeline?.finding_turn ?? card?.beside?.first_difference;
+    const [own, other] = same ? [this.timeline?.cursor, this.besideTimeline?.cursor] : [opening, opening];
     const [title, besideTitle] = card?.beside ? sideTitles(card, pairs) : [words("card.pane.conversation")];
     this.timelines.forEach((each) => each.close());
     this.timeline = card?.timeline && new Timeline(card, review, { title, cursor: own, trees, reviewed: !pairs });

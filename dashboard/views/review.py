@@ -18,8 +18,11 @@ from llm_triage.workflows.review.dealing import Stream
 from llm_triage.workflows.review.pairs import PairStream
 
 _FILTERS = ("dataset", "model_version", "category", "status")
-# The card takes the rest of the window.
-_STYLE = '<style>[data-testid="stMain"] [data-testid="stMainBlockContainer"] { padding-bottom: 0; }</style>'
+# The card takes the rest of the window, and a link lines up with the fields beside it.
+_STYLE = """<style>
+[data-testid="stMain"] [data-testid="stMainBlockContainer"] { padding-bottom: 0; }
+[data-testid="stMain"] [data-testid="stPageLink"] { padding-bottom: 9px; }
+</style>"""
 
 
 def render() -> None:

@@ -89,8 +89,8 @@ def answer(project: Project, stream: Stream | PairStream, request: CardRequest) 
                 again, render = (queues.rows_of(connection, keys) for keys in (request.again, request.render))
             reply.again = _cards(project, stream, list(again.values()))
             reply.rendered = {card.key: _rendered(card) for card in _cards(project, stream, list(render.values()))}
-        if request.count and isinstance(stream, PairStream):
-            reply.count = pairs.count(project, stream)
+        if isinstance(stream, PairStream):
+            reply.count = pairs.count(project, stream) if request.count else None
         elif request.count:
             reserved = len(request.held) - len(deal.withdrawn) + len(deal.rows)
             reply.count = dealing.count(project, stream, reserved, deal.after)
