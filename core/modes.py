@@ -4,12 +4,10 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from datetime import datetime
 from enum import StrEnum
-from typing import Any
 
 import msgspec
 
 from llm_triage.core.review import Review, ReviewKind, standing
-from llm_triage.core.stored import StoredRecord
 from llm_triage.core.taxonomy import FAILURES, Category
 
 
@@ -62,24 +60,6 @@ class NamedMark(msgspec.Struct, frozen=True, omit_defaults=True):
     definition: str = ""
     decision: bool = False
     created_at: datetime | None = None
-
-
-class BroughtMark(Review, frozen=True, kw_only=True):
-    """A mark that an imported row brings among its reviews."""
-
-    mark: NamedMark
-
-
-class MarkedRecord(StoredRecord, frozen=True):
-    """A stored record, with the marks that count."""
-
-    marks: tuple[NamedMark, ...] = ()
-
-    def to_row(self) -> dict[str, Any]:
-        row = super().to_row()
-        row["modes"] = modes_present(self.marks) if self.marks else []
-        row["mode_marks"] = msgspec.json.decode(msgspec.json.encode(self.marks)) if self.marks else []
-        return row
 
 
 def folded(name: str) -> str:

@@ -5,6 +5,7 @@ from typing import Any
 
 import msgspec
 
+from llm_triage.core.modes import NamedMark, modes_present
 from llm_triage.core.prelabel import PreLabel
 from llm_triage.core.record import Record
 from llm_triage.core.review import ANSWERED, Review, Status, Verdict, resolve, standing, unseen_subtype
@@ -47,6 +48,7 @@ class StoredRecord(msgspec.Struct, frozen=True):
     pre_label: PreLabel
     history: tuple[Review, ...] = ()
     probe: bool = False
+    marks: tuple[NamedMark, ...] = ()  # Those that count.
 
     @property
     def label(self) -> Label:
@@ -63,6 +65,8 @@ class StoredRecord(msgspec.Struct, frozen=True):
         row.update(columns(pre_label.category, pre_label.subtype, pre_label.refusal, flags, self.history))
         row["pre_label_notes"] = list(map(str, pre_label.notes))
         row["reviews"] = msgspec.json.decode(msgspec.json.encode(standing(self.history))) if self.history else []
+        row["modes"] = modes_present(self.marks) if self.marks else []
+        row["mode_marks"] = msgspec.json.decode(msgspec.json.encode(self.marks)) if self.marks else []
         return row
 
 

@@ -183,7 +183,7 @@ class Mapper:
         record = row.record
         if item.exported and record.prompt_id and record.prompt_id == record.input_digest():
             record = msgspec.structs.replace(record, prompt_id=None)
-        return Row(record, place, row.reviews or item.reviews)
+        return Row(record, place, row.reviews or item.reviews, item.marks)
 
     def _row(
         self,

@@ -10,6 +10,7 @@ import msgspec
 
 from llm_triage.core.errors import InputError
 from llm_triage.core.message import Message
+from llm_triage.core.modes import NamedMark
 from llm_triage.core.record import Record
 from llm_triage.core.review import Review
 
@@ -55,6 +56,7 @@ class Row(msgspec.Struct, frozen=True):
     record: Record
     at: Place | None = None
     reviews: tuple[Review, ...] = ()
+    marks: tuple[NamedMark, ...] = ()
 
     @property
     def place(self) -> Message | None:

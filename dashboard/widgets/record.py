@@ -4,7 +4,7 @@ import streamlit as st
 
 from llm_triage.core.glossary import display_name
 from llm_triage.core.message import Message, words
-from llm_triage.core.modes import MarkedRecord, modes_present
+from llm_triage.core.modes import modes_present
 from llm_triage.core.prelabel import Span
 from llm_triage.core.record import UNNAMED_VERSION, ToolCall
 from llm_triage.core.review import Verdict
@@ -67,7 +67,7 @@ def correction(verdict: Verdict) -> None:
 
 
 def modes_of(stored: ShownRecord) -> list[str]:
-    return modes_present(stored.marks) if isinstance(stored, MarkedRecord) else []
+    return modes_present(stored.marks) if isinstance(stored, StoredRecord) else []
 
 
 def opening(text: str | None) -> str:

@@ -10,7 +10,7 @@ from sqlalchemy import func, select
 from llm_triage.core.errors import InputError, StorageError
 from llm_triage.core.filters import Filter
 from llm_triage.core.message import Message
-from llm_triage.core.modes import MarkedRecord, NamedMark
+from llm_triage.core.modes import NamedMark
 from llm_triage.core.review import Review, Status
 from llm_triage.core.snapshot import Snapshot
 from llm_triage.core.stored import StoredRecord
@@ -69,7 +69,7 @@ def begin(connection: Connection, chosen: Filter, records: int, frozen_by: str) 
 def prepare(snapshot: int, stored: StoredRecord, chosen: bool, bad_prompt: bool) -> tuple[Any, ...]:
     """Everything that can be worked out before taking the write lock."""
     touched = stored.label.status is not Status.UNREVIEWED
-    frozen = (stored.pre_label, stored.history, stored.marks if isinstance(stored, MarkedRecord) else ())
+    frozen = (stored.pre_label, stored.history, stored.marks)
     return snapshot, stored.row, chosen, touched, bad_prompt, stored_json.encode(frozen)
 
 

@@ -2,20 +2,23 @@
 
 from collections.abc import Sequence
 
-from llm_triage.core.modes import BroughtMark, Mark, MarkSource, Mode
-from llm_triage.core.review import Review
+from msgspec.structs import replace
+from sqlalchemy import select
+
+from llm_triage.core.modes import Mark, MarkSource, Mode, NamedMark
+from llm_triage.db.bulk import chunks
 from llm_triage.db.database import Connection
+from llm_triage.db.filtering import visible
 from llm_triage.db.modes import marks, modes
+from llm_triage.db.tables.project import labels
 
 
-def store_marks(connection: Connection, new: Sequence[tuple[int, Review]]) -> list[tuple[int, Review]]:
-    """Returns the rest, which are reviews. A mark that the record's history already holds is not added again."""
-    brought = [(row, each.mark) for row, each in new if isinstance(each, BroughtMark)]
-    meant: dict[str, Mode] = {}
-    for _, mark in brought:
-        if mark.mode not in meant:
-            found = modes.find(connection, mark.mode)
-            meant[mark.mode] = found or modes.add(connection, mark.mode, mark.definition, mark.category)
+def store_marks(connection: Connection, new: Sequence[tuple[int, NamedMark]]) -> None:
+    """Leaves out a mark that the record's history already holds, and those of records that are gone."""
+    queries = (select(labels.c.record).where(labels.c.record.in_(some)) for some in chunks({row for row, _ in new}))
+    there = {row for query in queries for row in connection.scalars(query.where(visible(connection)))}
+    brought = [(row, mark) for row, mark in new if row in there]
+    meant = {name: _mode_of(connection, mark) for name, mark in {mark.mode: mark for _, mark in brought}.items()}
     held = marks.of_records(connection, list(meant.values()), {row for row, _ in brought})
     seen = {(*place, each.reviewer, each.present, each.decision) for place, own in held.items() for each in own}
     fresh = [
@@ -25,4 +28,11 @@ def store_marks(connection: Connection, new: Sequence[tuple[int, Review]]) -> li
         if (row, mode := meant[each.mode].id, each.reviewer, each.present, each.decision) not in seen
     ]
     marks.append(connection, fresh)
-    return [(row, each) for row, each in new if not isinstance(each, BroughtMark)]
+
+
+def _mode_of(connection: Connection, mark: NamedMark) -> Mode:
+    if (mode := modes.find(connection, mark.mode)) is None:
+        return modes.add(connection, mark.mode, mark.definition, mark.category)
+    if mark.definition and not mode.definition:  # A verdict's subtype made it, and had no definition to give.
+        modes.save(connection, mode := replace(mode, definition=mark.definition, category=mark.category))
+    return mode

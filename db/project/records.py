@@ -8,7 +8,6 @@ from msgspec.structs import replace
 from sqlalchemy import exists, func, select
 
 from llm_triage.core.filters import Filter
-from llm_triage.core.modes import MarkedRecord
 from llm_triage.core.record import Record
 from llm_triage.core.renames import renamed
 from llm_triage.core.stored import StoredRecord
@@ -117,7 +116,7 @@ def where(
         record = from_columns(rest, prompt, generation, context)
         record = renamed(record, renames[import_id]) if import_id in renames else record
         said = (histories.get(row, ()), probe, marked.get(row, ()))
-        found.append(MarkedRecord(row, key, datasets[import_id], record, unpack(body), *said))
+        found.append(StoredRecord(row, key, datasets[import_id], record, unpack(body), *said))
     return found
 
 

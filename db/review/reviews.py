@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 import msgspec
 from sqlalchemy import Row, bindparam, column, func, select, table
 
-from llm_triage.core.modes import BroughtMark
 from llm_triage.core.review import Review
 from llm_triage.core.stored import current_label
 from llm_triage.core.tally import Tally, add
@@ -17,7 +16,6 @@ from llm_triage.db.bulk import chunks, insert_tuples, tuple_maker
 from llm_triage.db.database import Connection, Database
 from llm_triage.db.filtering import visible
 from llm_triage.db.modes import modes, subtypes
-from llm_triage.db.modes.brought import store_marks
 from llm_triage.db.project import state
 from llm_triage.db.review.history import where
 from llm_triage.db.tables.base import now
@@ -49,7 +47,7 @@ class _Planned(NamedTuple):
 
 def append(connection: Connection, new: Sequence[tuple[int, Review]]) -> None:
     """Saves (record, review) pairs in order."""
-    for chunk in chunks(subtypes.add_modes_for(connection, store_marks(connection, new))):
+    for chunk in chunks(subtypes.add_modes_for(connection, new)):
         rows = {row for row, _ in chunk}
         before = connection.execute(select(labels).where(labels.c.record.in_(rows))).all()
         with summary.relabelling(connection, rows):
@@ -89,10 +87,6 @@ def append_many(database: Database, rows: Collection[int], choose: Chooser) -> i
 
 def append_unseen(database: Database, new: Sequence[tuple[int, Review]]) -> int:
     """Leaves out what a record's history already holds, so that a file read twice adds nothing. Returns the rest."""
-    if any(isinstance(each, BroughtMark) for _, each in new):
-        with database.write() as connection:
-            rows = {row for chunk in chunks({row for row, _ in new}) for row in _visible(connection, chunk)}
-            new = store_marks(connection, [(row, each) for row, each in new if row in rows])
     brought = defaultdict(list)
     for row, review in new:
         brought[row].append(review)

@@ -9,6 +9,7 @@ import msgspec
 
 from llm_triage.core.message import Message
 from llm_triage.core.metadata import GRADER_LOG, GRADER_REASON
+from llm_triage.core.modes import NamedMark
 from llm_triage.core.record import FIELDS, Record
 from llm_triage.core.review import Review
 from llm_triage.core.values import parse_json
@@ -24,6 +25,7 @@ class Item(msgspec.Struct):
     columns: Columns
     reviews: tuple[Review, ...] = ()
     exported: bool = False  # By us, so a default `prompt_id` is filled in.
+    marks: tuple[NamedMark, ...] = ()
 
 
 @dataclass

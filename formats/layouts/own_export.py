@@ -10,7 +10,7 @@ from llm_triage.core.chat import as_turns
 from llm_triage.core.coerce import convert
 from llm_triage.core.errors import InputError
 from llm_triage.core.message import Message
-from llm_triage.core.modes import BroughtMark, NamedMark, modes_present
+from llm_triage.core.modes import NamedMark, modes_present
 from llm_triage.core.record import FIELDS
 from llm_triage.core.review import Review, resolve
 from llm_triage.core.taxonomy import FAILURES
@@ -38,16 +38,16 @@ def _unpack(row: Columns, around: Surroundings) -> Iterator[Item]:
     if row.get("category") not in (None, verdict.category if verdict else row["pre_label"]):
         note(around.notes, Message("log.categories_changed"))
     reviews = tuple(replace(review, source="import", **_LOCAL) for review in stored)
-    yield Item(columns, (*reviews, *(_marks(row, around) if has_modes(row) else ())), exported=True)
+    yield Item(columns, reviews, exported=True, marks=_marks(row, around) if has_modes(row) else ())
 
 
-def _marks(row: Columns, around: Surroundings) -> list[BroughtMark]:
+def _marks(row: Columns, around: Surroundings) -> tuple[NamedMark, ...]:
     marks = _listed(row, "mode_marks", NamedMark)
     if not all(mark.mode.strip() and mark.reviewer.strip() and mark.category in FAILURES for mark in marks):
         raise InputError(Message("value.of_field", field="mode_marks", cause=Message("mark.incomplete")))
     if (plain(structure(row["modes"])) or []) != modes_present(marks):
         note(around.notes, Message("mark.modes_changed", fix=Message("mark.use_a_file")))
-    return [BroughtMark(mark.reviewer, None, mark=mark) for mark in marks]
+    return tuple(marks)
 
 
 def _listed(row: Columns, column: str, kind: type[T]) -> list[T]:

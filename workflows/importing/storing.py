@@ -9,6 +9,7 @@ from itertools import chain
 
 from llm_triage.core.batches import bytes_of, sized_batches
 from llm_triage.core.message import Message
+from llm_triage.core.modes import NamedMark
 from llm_triage.core.ordering import natural_key
 from llm_triage.core.progress import Progress, silent
 from llm_triage.core.record import UNNAMED_VERSION, Record
@@ -16,6 +17,7 @@ from llm_triage.core.review import Review
 from llm_triage.core.scores import names_an_id, score_columns
 from llm_triage.db import facets
 from llm_triage.db.importing import imports
+from llm_triage.db.modes.brought import store_marks
 from llm_triage.db.project import datasets, versions
 from llm_triage.db.review import reviews
 from llm_triage.formats.names import first_few
@@ -120,6 +122,7 @@ class _Import:
         self._replaced: dict[str, int] = {}  # From the key that a new reading is stored with, to the record's row.
         writer.renames = found.renames
         self._reviews_of_known: list[tuple[int, Review]] = []
+        self._marks: list[tuple[int, NamedMark]] = []  # Stored last, so that a failed import adds no mode.
         self._completions = Completions(project)
         self._unversioned = False
         self._lineup = lineup_of(project)
@@ -134,6 +137,7 @@ class _Import:
                     ids = self.writer.add(connection, prepared)
                     brought = [(id_, each) for id_, (_, row) in zip(ids, batch, strict=True) for each in row.reviews]
                     reviews.append(connection, brought)
+                self._marks += [(id_, mark) for id_, (_, row) in zip(ids, batch, strict=True) for mark in row.marks]
                 replaces = {
                     self._replaced[key]: id_ for id_, (key, _) in zip(ids, batch, strict=True) if key in self._replaced
                 }
@@ -155,6 +159,9 @@ class _Import:
         self.result.details += self._completions.apply()
         if self._reviews_of_known:
             self.result.reviews += reviews.append_unseen(self.project.database, self._reviews_of_known)
+        if self._marks:
+            with self.project.database.write() as connection:
+                store_marks(connection, self._marks)
         return self.result
 
     def _new_batches(
@@ -180,6 +187,7 @@ class _Import:
             stored = known[key].row if key in known else self._survey.other_readings.get(key)
             if stored is not None:
                 self._reviews_of_known += [(stored, each) for each in row.reviews]
+                self._marks += [(stored, mark) for mark in row.marks]
             if key in known:
                 self.result.already_there += 1
             elif stored is not None and not self._replacing:
