@@ -65,6 +65,9 @@ def _filter(
     category: Annotated[list[Category] | None, Option(metavar="NAME", help="Only this current category.")] = None,
     subtype: Annotated[list[str] | None, Option(help="Only this current subtype.")] = None,
     mode: Annotated[list[str] | None, Option(metavar="NAME", help="Only records marked with this mode.")] = None,
+    detected: Annotated[
+        list[str] | None, Option(metavar="NAME", help="Only records in which this mode's detector found it.")
+    ] = None,
     outcome: Annotated[list[Outcome] | None, Option(help="Only this outcome.")] = None,
     pre_label: Annotated[list[Category] | None, Option(metavar="NAME", help="Only this proposed category.")] = None,
     refusal: Annotated[list[Refusal] | None, Option(help="Only this degree of refusal.")] = None,
@@ -98,6 +101,7 @@ def _filter(
         category=tuple(category or ()),
         subtype=tuple(subtype or ()),
         mode=tuple(mode or ()),
+        detected=tuple(detected or ()),
         outcome=tuple(outcome or ()),
         pre_label=tuple(pre_label or ()),
         refusal=tuple(refusal or ()),

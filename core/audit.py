@@ -111,15 +111,21 @@ def counted_reviews(history: Sequence[Review]) -> list[Review]:
 
 
 def progress_of(sample: Sequence[Sampled], last_review: int) -> SampleProgress:
-    """How far one version's sample is answered. Only an unbroken run from its start is a random sample too."""
-    answers = [each.answers for each in sample]
-    run = next((place for place, given in enumerate(answers) if not given), len(sample))
+    """How far one version's sample is reviewed."""
     # Reviews from before the draw are scattered through the order, and are no sign that records were skipped.
     fresh = [
         place
         for place, each in enumerate(sample)
         if not each.bad_prompt and any((review.id or 0) > last_review for review in counted_reviews(each.history))
     ]
+    return progress_from(sample, [each.answers for each in sample], fresh)
+
+
+def progress_from(
+    sample: Sequence[Sampled], answers: Sequence[Sequence[Category]], fresh: Sequence[int]
+) -> SampleProgress:
+    """Only an unbroken run from a sample's start is a random sample too. `fresh` is where the audit was answered."""
+    run = next((place for place, given in enumerate(answers) if not given), len(sample))
     skipped = sum(not given for given in answers[: max(fresh, default=0)])
     if run == len(sample):
         state = SampleState.FINISHED

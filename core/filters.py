@@ -6,7 +6,8 @@ from enum import StrEnum
 import msgspec
 
 _BY_REVIEW = ("status", "reviewed_by", "reviewed_since", "reviewed_until")  # People choose what to review by label.
-_BY_LABEL = ("category", "subtype", "mode", "outcome", "pre_label", "shown", "refusal", "rule", "flag", *_BY_REVIEW)
+_BY_MODE = ("mode", "detected")
+_BY_LABEL = ("category", "subtype", *_BY_MODE, "outcome", "pre_label", "shown", "refusal", "rule", "flag", *_BY_REVIEW)
 
 
 class GraderFlag(StrEnum):
@@ -35,6 +36,7 @@ class Filter(msgspec.Struct, frozen=True, omit_defaults=True, kw_only=True):
     category: tuple[str, ...] = ()  # The current label.
     subtype: tuple[str, ...] = ()
     mode: tuple[str, ...] = ()  # People marked it present.
+    detected: tuple[str, ...] = ()  # A mode's name: its detector found it.
     outcome: tuple[str, ...] = ()
     pre_label: tuple[str, ...] = ()  # The category proposed.
     shown: tuple[str, ...] = ()  # The category proposed when people looked at it and gave it one.

@@ -4,6 +4,7 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from datetime import datetime
 from enum import StrEnum
+from typing import TypeVar
 
 import msgspec
 
@@ -62,6 +63,9 @@ class NamedMark(msgspec.Struct, frozen=True, omit_defaults=True):
     created_at: datetime | None = None
 
 
+_Mark = TypeVar("_Mark", Mark, NamedMark)
+
+
 def folded(name: str) -> str:
     """A name without the differences that do not make it another name.
 
@@ -103,6 +107,11 @@ def modes_present(marks: Sequence[NamedMark]) -> list[str]:
     return [name for name in names if _answer([mark for mark in marks if mark.mode == name])]
 
 
-def _answer(marks: Sequence[Mark | NamedMark]) -> bool | None:
-    answers = {mark.present for mark in [mark for mark in marks if mark.decision] or marks}
+def deciding(marks: Sequence[_Mark]) -> Sequence[_Mark]:
+    """Of the marks that count: the decision, else all of them."""
+    return [mark for mark in marks if mark.decision] or marks
+
+
+def _answer(marks: Sequence[_Mark]) -> bool | None:
+    answers = {mark.present for mark in deciding(marks)}
     return answers.pop() if len(answers) == 1 else None

@@ -140,6 +140,8 @@ def _conditions(connection: Connection, chosen: Filter) -> Iterator[Condition]:
         yield labels.c.category.in_([each for each, outcome in OUTCOME_OF.items() if outcome in chosen.outcome])
     if chosen.mode:
         yield _has_mode(connection, chosen.mode)
+    if chosen.detected:
+        yield or_(*(_is_detected(connection, name) for name in chosen.detected))
     if chosen.status:
         yield _status({*chosen.status, *(ANSWERED if Status.REVIEWED in chosen.status else ())})
     if chosen.shown:
@@ -210,6 +212,12 @@ def _has_mode(connection: Connection, names: Iterable[str]) -> Condition:
     rows = sorted({row for answers in marked for row, present in answers.items() if present})
     # Written into the statement, since there may be more of them than a statement can have parameters.
     return labels.c.record.in_(bindparam(None, rows, expanding=True, literal_execute=True))
+
+
+def _is_detected(connection: Connection, name: str) -> Condition:
+    from llm_triage.db.modes import detectors  # It imports this module.
+
+    return detectors.found_by(connection, modes.named(connection, name))
 
 
 def _trained(prompt: ColumnElement[int]) -> Condition:

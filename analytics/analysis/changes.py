@@ -84,6 +84,14 @@ class Change(msgspec.Struct, frozen=True):
         """The smallest true change that prompts like these would show four times in five."""
         return detectable_change(self.noise)
 
+    def keeping(self, uncorrected: "Change | None") -> "Change":
+        """This corrected change. What was found without the audit stands if the audit is too small to overturn it."""
+        if self.detected or uncorrected is None or not uncorrected.detected:
+            return self
+        now, found = self.difference, uncorrected.difference.value
+        stands = now.low <= found <= now.high and now.value * found > 0
+        return replace(self, detected=stands, unconfirmed=stands)
+
     def to_dict(self) -> dict[str, Any]:
         fields: dict[str, Any] = msgspec.to_builtins(self)
         del fields["measure"], fields["noise"], fields["covers_content"]
@@ -134,16 +142,8 @@ class Changes(msgspec.Struct, frozen=True):
 
     def keeping(self, uncorrected: "Changes") -> "Changes":
         """These corrected changes, with each finding of the pre-labels that the audit is too small to overturn."""
-
-        def kept(change: Change, before: Change | None) -> Change:
-            if change.detected or before is None or not before.detected:
-                return change
-            now, found = change.difference, before.difference.value
-            stands = now.low <= found <= now.high and now.value * found > 0
-            return replace(change, detected=stands, unconfirmed=stands)
-
-        overall = kept(self.overall, uncorrected.overall if uncorrected.overall.covers_content else None)
-        return Changes(overall, {name: kept(part, uncorrected.parts.get(name)) for name, part in self.parts.items()})
+        overall = self.overall.keeping(uncorrected.overall if uncorrected.overall.covers_content else None)
+        return Changes(overall, {name: part.keeping(uncorrected.parts.get(name)) for name, part in self.parts.items()})
 
     @property
     def regression(self) -> bool:

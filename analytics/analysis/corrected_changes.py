@@ -34,17 +34,17 @@ def corrected_changes(
         return AuditedPair(*halves[0], *halves[1])
 
     pair = paired(matched)
-    overall = _change(pair, ANY_FAILURE, FAILURES)
+    overall = audited_change(pair, ANY_FAILURE, FAILURES)
     if overall is None:
         return None
-    parts = [_change(pair, category.value, [category]) for category in FAILURES]
+    parts = [audited_change(pair, category.value, [category]) for category in FAILURES]
     safe = frame["safe"].to_numpy(dtype=float, na_value=np.nan)[matched.row]
     for measure, safety in SAFETY_OF.items():
-        parts.append(_change(paired(matched.where(safe == safety)), measure, [SHARPER[measure]]))
+        parts.append(audited_change(paired(matched.where(safe == safety)), measure, [SHARPER[measure]]))
     return Changes.tested_together(overall, [change for change in parts if change])
 
 
-def _change(pair: AuditedPair, measure: str, categories: Collection[str]) -> Change | None:
+def audited_change(pair: AuditedPair, measure: str, categories: Collection[str]) -> Change | None:
     rate_a, rate_b = pair.rates(categories)
     sums = pair.difference(categories)
     if not (rate_a and rate_b and sums.prompts):

@@ -102,9 +102,7 @@ def _sides(matched: Matched, rows: Mask) -> set[int]:
 
 def _tested(records: Mapping[Kind, Matched], labels: _Labels) -> dict[Kind, Change]:
     def change(kind: Kind, matched: Matched) -> Change:
-        slot, samples = matched.side * matched.prompts + matched.prompt, matched.samples()
-        has = labels.have(kind)[matched.row]
-        shares = np.bincount(slot, matched.weights() * has, samples.size).reshape(samples.shape).round(12)
-        return change_in(kind.subtype or kind.category, shares.astype(np.float64), samples)
+        shares = matched.means(labels.have(kind)[matched.row])
+        return change_in(kind.subtype or kind.category, shares, matched.samples())
 
     return dict(zip(records, adjust([change(*each) for each in records.items()]), strict=True))

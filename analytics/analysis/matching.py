@@ -106,6 +106,11 @@ class Matched:
         # Ten tenths must equal one whole, or identical outputs would differ.
         return np.bincount(slot, weight, int(np.prod(shape))).reshape(shape).round(12).astype(np.float64, copy=False)
 
+    def means(self, values: Floats | Mask) -> Floats:
+        """The mean of one value a record, as [side, prompt]."""
+        totals = np.bincount(self.side * self.prompts + self.prompt, self.weights() * values, self.sides * self.prompts)
+        return totals.reshape(self.sides, self.prompts).round(12).astype(np.float64)
+
     def samples(self, among: Mask | None = None) -> Floats:
         """How many records each prompt has, as [side, prompt]."""
         counts = np.bincount(self.side * self.prompts + self.prompt, among, self.sides * self.prompts)

@@ -43,6 +43,7 @@ def compare(
     from llm_triage.analytics.analysis.tables import change_table, score_table
     from llm_triage.core.message import Message
     from llm_triage.workflows.analysis import comparing
+    from llm_triage.workflows.analysis.mode_changes import mode_caption, mode_table
     from llm_triage.workflows.report.results import compare_result
 
     scores = score_options.chosen_scores(score, lower_is_better, lower_score)
@@ -63,6 +64,10 @@ def compare(
         output.show("", result.newly_changed)
         if trials := result.trials_text:
             output.show(trials)
+        if result.modes:
+            print()
+            output.print_table(*mode_table(result.modes, result.names))
+            output.show(mode_caption(result.modes))
         if result.pairwise:
             print()
             output.print_table(*result.pairwise.table())

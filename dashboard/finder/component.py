@@ -1,5 +1,6 @@
-"""Mounts the queue, saves its answers, and sends it the next likeliest records."""
+"""Mounts the queue, saves its answers, and sends it the next records: the likeliest, or those of an audit."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -11,12 +12,13 @@ import streamlit as st
 from llm_triage.classifier.text import shortened
 from llm_triage.core.errors import NotFoundError, TriageError
 from llm_triage.core.filters import Filter
-from llm_triage.core.message import words
+from llm_triage.core.message import Message, words
 from llm_triage.core.metadata import grader_reason
 from llm_triage.core.modes import MarkSource, Mode
 from llm_triage.core.record import UNNAMED_VERSION, ToolCall, digest
-from llm_triage.core.stored import StoredRecord
+from llm_triage.core.stored import ShownRecord, StoredRecord
 from llm_triage.dashboard.widgets.text import explained, say
+from llm_triage.workflows.analysis import mode_audits
 from llm_triage.workflows.modes import finding, marking
 from llm_triage.workflows.modes.suggesting import notes_on
 from llm_triage.workflows.project import Project
@@ -35,6 +37,7 @@ class _Entry(msgspec.Struct):
     mode: int
     key: str
     action: Literal["yes", "no", "undo"]
+    audit: bool = False
 
 
 class _Sync(msgspec.Struct):
@@ -49,17 +52,42 @@ def finder(project: Project, mode: Mode, chosen: Filter) -> None:
     with explained():
         sync = _receive(project, mode)
         found = finding.likeliest(project, mode, _AHEAD, chosen, set(sync.skipped))
-        data = {
-            "owner": _owner(project),
-            "stream": digest([mode.id, chosen]),
-            "mode": mode.id,
-            "saved": st.session_state[_SAVED],
-            "records": [_card(each) for each in found.records],
-            "labels": _labels(),
-            "marked": words("finder.marked", present=found.present, absent=found.absent),
-            "note": " ".join(map(say, found.notes)),
-        }
-        _mount(key=_KEY, data=data, on_sync_change=partial(_receive_if_leaving, project, mode))
+        marked = Message("finder.marked", present=found.present, absent=found.absent)
+        _show(project, mode, chosen, [_card(each, hints=True) for each in found.records], marked, found.notes)
+
+
+@st.fragment
+def audit_queue(project: Project, mode: Mode) -> None:
+    """An audit's records in their random order, with no sign of what anyone or anything said of them."""
+    with explained():
+        sync = _receive(project, mode)
+        if audit := mode_audits.current(project, mode):
+            cards = [_card(each) for each in mode_audits.next_records(project, audit, _AHEAD, set(sync.skipped))]
+            note = "in_order" if cards else "skipped" if audit.unanswered else "finished"
+            _show(project, mode, audit.audit.id, cards, audit.progress, [Message(f"mode_audit.{note}")])
+
+
+def _show(
+    project: Project,
+    mode: Mode,
+    source: Filter | int,
+    cards: list[dict[str, Any]],
+    status: Message,
+    notes: Sequence[Message],
+) -> None:
+    """`source` is the filter of a search, or the id of an audit."""
+    data = {
+        "owner": _owner(project),
+        "stream": digest([mode.id, source]),
+        "mode": mode.id,
+        "audit": isinstance(source, int),
+        "saved": st.session_state[_SAVED],
+        "records": cards,
+        "labels": _labels(),
+        "marked": say(status),
+        "note": " ".join(map(say, notes)),
+    }
+    _mount(key=_KEY, data=data, on_sync_change=partial(_receive_if_leaving, project, mode))
 
 
 def _receive_if_leaving(project: Project, mode: Mode) -> None:
@@ -75,11 +103,12 @@ def _receive(project: Project, mode: Mode) -> _Sync:
     for entry in sync.entries if sync.owner == _owner(project) else ():
         if entry.sequence > saved.get(sync.client, 0):
             own = msgspec.structs.replace(mode, id=entry.mode)
+            source = MarkSource.AUDIT if entry.audit else MarkSource.SEARCH
             with suppress(NotFoundError):  # The record or the mode is gone, and later entries must still be saved.
                 if entry.action == "undo":
                     marking.undo(project, own, entry.key)
                 else:
-                    marking.mark(project, own, {entry.key: entry.action == "yes"}, MarkSource.SEARCH)
+                    marking.mark(project, own, {entry.key: entry.action == "yes"}, source)
             saved[sync.client] = entry.sequence
     return sync
 
@@ -101,8 +130,11 @@ def _labels() -> dict[str, str]:
     }
 
 
-def _card(stored: StoredRecord) -> dict[str, Any]:
-    """Each side is a list of (heading, text). The browser shows both as plain text."""
+def _card(stored: ShownRecord, *, hints: bool = False) -> dict[str, Any]:
+    """Each side is a list of (heading, text). The browser shows both as plain text.
+
+    The `hints` are the version, reviewers' notes and the grader's reason.
+    """
     record = stored.record
     turns = [(turn.role, _with_calls(turn.content, turn.tool_calls)) for turn in record.turns[: record.reply_turn]]
     given = [
@@ -110,12 +142,14 @@ def _card(stored: StoredRecord) -> dict[str, Any]:
         (words("finder.context"), record.context if record.context_is_apart else None),
         (words("finder.reference"), record.reference),
     ]
-    title = words("finder.output", version=record.model_version or UNNAMED_VERSION)
-    said = [
-        (title, _with_calls(record.generation, record.tool_calls) or words("finder.empty")),
-        (words("finder.notes"), notes_on(stored)),
-        (words("finder.grader_reason"), grader_reason(record.metadata)),
-    ]
+    output = _with_calls(record.generation, record.tool_calls) or words("finder.empty")
+    said: list[tuple[str, str | None]] = [(words("detector.output"), output)]
+    if hints and isinstance(stored, StoredRecord):
+        said = [
+            (words("finder.output", version=record.model_version or UNNAMED_VERSION), output),
+            (words("finder.notes"), notes_on(stored)),
+            (words("finder.grader_reason"), grader_reason(record.metadata)),
+        ]
     sides = [[(heading, shortened(text, _CHARACTERS)) for heading, text in side if text] for side in (given, said)]
     return {"key": stored.key, "sides": sides}
 

@@ -69,7 +69,8 @@ class Finder {
   }
 
   post(action) {
-    this.outbox.push({ sequence: ++this.sequence, mode: this.data.mode, key: this.current.key, action });
+    const { mode, audit } = this.data;
+    this.outbox.push({ sequence: ++this.sequence, mode, audit, key: this.current.key, action });
   }
 
   send() {
@@ -113,7 +114,7 @@ class Finder {
     this.note.textContent = inStep ? data.note : current ? "" : data.labels.waiting;
     if (this.shown === root.dataset.key) return; // Keeps the place that the reader has scrolled to.
     this.shown = root.dataset.key;
-    this.link.hidden = !current;
+    this.link.hidden = !current || data.audit;
     this.link.href = `./record?key=${this.shown}`;
     const part = ([heading, text]) => [element("div", "triage-label", heading), element("div", "triage-text", text)];
     const side = (parts) => Object.assign(element("div", "triage-block", ...parts.flatMap(part)), { tabIndex: 0 });

@@ -75,9 +75,13 @@ def _action(
             if action.failures
             else html(words("actions.no_failures"))
         )
+        if of_mode := action.of_mode:
+            size = anchor(of_mode.text, "records", **filters.parameters(of_mode.chosen))
         line(Html(f"<strong>{badge(*kind)}</strong> · {size}<br>{html(sentences(*action.advice))}"))
         if action.causes:
             line(Message("attribution.cause", cause=action.causes_text), quiet=True)
+        if of_mode and of_mode.without_cause:
+            line(of_mode.without_cause, quiet=True)
         if follow_up := action.follow_up:
             result = follow_up.result
             text = Html(f"<strong>{html(result.text)}</strong> {html(sentences(*follow_up.details))}")
@@ -96,7 +100,7 @@ def _action(
                 _tracking(project, action, versions)
         else:
             line(_tracked(action.tracking), quiet=True)
-    if action.failures:
+    if action.failures and not action.of_mode:
         examples = st.expander(words("actions.examples"), key=f"examples_{kind}", on_change="rerun")
         if examples.open:
             with examples:

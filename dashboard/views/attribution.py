@@ -11,7 +11,16 @@ from llm_triage.analytics.wording import count
 from llm_triage.core.filters import Filter
 from llm_triage.core.message import Message, words
 from llm_triage.dashboard import session
-from llm_triage.dashboard.widgets import causes, decision_path, filters, latest_versions, navigation, record, sections
+from llm_triage.dashboard.widgets import (
+    causes,
+    decision_path,
+    filters,
+    latest_versions,
+    mode_rates,
+    navigation,
+    record,
+    sections,
+)
 from llm_triage.dashboard.widgets.drawing import draw
 from llm_triage.dashboard.widgets.grid import in_columns
 from llm_triage.dashboard.widgets.probe import probe_form
@@ -38,13 +47,14 @@ def render() -> None:
         return
     versions = [every[name] for name in latest_versions.choose(list(every))]
     experiments = attributing.experiments(versions, chosen)
-    curves = experiments.by_temperature
+    curves, has_modes = experiments.by_temperature, bool(session.cached(catalogue, project).modes)
     sections.show(
         {
             "causes_by_version": lambda: _by_version(versions, chosen),
             "causes_by_category": lambda: _by_category(
                 {name: each for name, each in every.items() if each.causes}, chosen
             ),
+            **({"causes_by_mode": lambda: mode_rates.causes_of_one(list(every), chosen)} if has_modes else {}),
             **({"temperature": lambda: _temperature(curves)} if curves else {}),
             "evidence": lambda: _evidence(project, versions, experiments.missing, chosen),
         }

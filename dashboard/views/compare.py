@@ -16,6 +16,7 @@ from llm_triage.core.message import Message, sentences, words
 from llm_triage.dashboard import session
 from llm_triage.dashboard.widgets import (
     changed_prompts,
+    mode_rates,
     navigation,
     pairwise,
     score_choice,
@@ -60,12 +61,14 @@ def render() -> None:
         table(*apart.table())
         st.header(words("compare.all_paired"), anchor=False)
     _verdict(result)
+    mode_rates.headlines(result)
     if not result.judges_quality:
         _ways_forward(result, chosen)
     sections.show(
         {
             **({"scores": lambda: _scores(result)} if scores else {}),
             "differences": lambda: _differences(result),
+            **({"modes": lambda: mode_rates.changes(result, chosen)} if result.modes else {}),
             "transitions": lambda: _transitions(result),
             **({"pairwise": lambda: pairwise.show(a, b, chosen)} if by is By.VERSION else {}),
             "slices": lambda: _slices(result, chosen),

@@ -22,6 +22,7 @@ from llm_triage.dashboard.widgets import (
     failed_steps,
     filters,
     latest_versions,
+    mode_rates,
     navigation,
     sections,
 )
@@ -56,6 +57,13 @@ def render() -> None:
         sections.show(_sections(project, versions, chosen))
     else:
         notice(words("overview.no_failures"), "info" if warning else "success")
+        if modes := _modes(project, versions, chosen):
+            sections.show(modes)
+
+
+def _modes(project: Project, versions: Sequence[VersionStats], chosen: Filter) -> Sections:
+    shown = replace(chosen, model_version=tuple(version.model_version for version in versions))
+    return {"modes": lambda: mode_rates.by_version(shown)} if session.cached(catalogue, project).modes else {}
 
 
 def _sections(project: Project, versions: Sequence[VersionStats], chosen: Filter) -> Sections:
@@ -63,6 +71,7 @@ def _sections(project: Project, versions: Sequence[VersionStats], chosen: Filter
         "categories": lambda: _categories(versions, chosen),
         "rates": lambda: _rates(versions, chosen),
         "subtypes": lambda: _open(clicked(charts.subtypes(versions), "subtypes"), chosen),
+        **_modes(project, versions, chosen),
     }
     if instructions := broken_instructions.counts(versions, chosen):
         found["instructions"] = lambda: broken_instructions.show(instructions, versions, chosen)

@@ -139,6 +139,7 @@ def _choices(name: str, held: Catalogue) -> list[str]:
         "shown": list(Category),
         "subtype": [*held.modes, *Subtype],
         "mode": held.modes,
+        "detected": held.modes,
         "outcome": list(Outcome),
         "refusal": list(Refusal),
         "status": list(Status),

@@ -83,6 +83,11 @@ def detected(
     return {row: found for row, found in connection.execute(query.where(matching(connection, chosen)))}
 
 
+def found_by(connection: Connection, mode: Mode) -> Condition:
+    """The records of the labels table in which the mode was detected."""
+    return select(1).where(_own(connection, mode, False), detections.c.detected).correlate(labels).exists()
+
+
 def counts(connection: Connection, mode: Mode, chosen: Filter = EVERYTHING) -> list[DetectionCounts]:
     version, found = labels.c.model_version, detections.c.detected
     query = select(version, func.count(), func.count(found), func.count().filter(found)).select_from(labels)

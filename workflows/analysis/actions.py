@@ -1,7 +1,7 @@
 """What to do about the failures: remedies in order of the failures they would address, and whether they worked."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
@@ -11,20 +11,24 @@ from msgspec.structs import replace
 from llm_triage.analytics.analysis import kinds
 from llm_triage.analytics.analysis.changes import Change
 from llm_triage.analytics.analysis.kinds import KindChange
-from llm_triage.analytics.analysis.matching import LabelSource
+from llm_triage.analytics.analysis.matching import By, LabelSource
 from llm_triage.analytics.estimates import ALPHA
 from llm_triage.analytics.wording import difference_text
 from llm_triage.core.actions import Kind, Tracking
 from llm_triage.core.errors import InputError
 from llm_triage.core.filters import EVERYTHING, Filter
 from llm_triage.core.message import Message
+from llm_triage.core.modes import Mode
 from llm_triage.core.tally import Totals
 from llm_triage.core.taxonomy import Basis, Cause, Subtype
 from llm_triage.db.analysis import actions as stored_actions
 from llm_triage.db.analysis.frames import label_frame
 from llm_triage.db.database import Connection
+from llm_triage.db.modes import modes
 from llm_triage.db.project import state
 from llm_triage.workflows.analysis.attributing import cause_text
+from llm_triage.workflows.analysis.mode_changes import ModeChange, mode_changes
+from llm_triage.workflows.analysis.mode_failures import ModeFailures, mode_failures
 from llm_triage.workflows.analysis.noise import marked_failures
 from llm_triage.workflows.analysis.stats import totals_by_version
 from llm_triage.workflows.analysis.version_pairs import oldest_first
@@ -100,6 +104,36 @@ class FollowUp(NamedTuple):
         return _figures(change)
 
 
+class ModeFollowUp(NamedTuple):
+    """A mode's rate in two versions, as a comparison measures it."""
+
+    earlier: str
+    later: str
+    held_out: ModeChange | None  # On the prompts that no training export holds.
+    trained: ModeChange | None
+
+    @property
+    def result(self) -> FollowUpResult:
+        found = self.held_out and self.held_out.found
+        if not found or (self.held_out and self.held_out.provisional and not found.change.occurs):
+            return FollowUpResult.CANNOT_TELL
+        return _result(found.change)
+
+    @property
+    def details(self) -> list[Message]:
+        trained = self.trained and self.trained.found
+        first = "follow_up.not_trained_on" if trained else "follow_up.all_prompts"
+        versions = {"earlier": self.earlier, "later": self.later}
+        if self.held_out is None:
+            lines = [Message(first, **versions, figures=Message("follow_up.nothing_in_common"))]
+        elif found := self.held_out.found:
+            unconfirmed = [Message("mode_change.unconfirmed")] * found.change.unconfirmed
+            lines = [Message(first, **versions, figures=_figures(found.change)), self.held_out.basis, *unconfirmed]
+        else:
+            lines = [self.held_out.basis]
+        return [*lines, Message("follow_up.trained_on", figures=_figures(trained.change))] if trained else lines
+
+
 def _result(change: Change) -> FollowUpResult:
     return FollowUpResult.FELL if change.fell else FollowUpResult.ROSE if change.rose else FollowUpResult.NO_CHANGE
 
@@ -119,11 +153,12 @@ class Action:
     kind: Kind
     causes: Causes
     tracking: Tracking
-    follow_up: FollowUp | None  # None until there is a version to compare with.
+    follow_up: FollowUp | ModeFollowUp | None  # None until there is a version to compare with.
+    of_mode: ModeFailures | None = None
 
     @property
     def failures(self) -> int:
-        return self.causes.total()
+        return self.of_mode.records if self.of_mode else self.causes.total()
 
     @property
     def causes_text(self) -> Message:
@@ -161,17 +196,24 @@ def actions(project: Project, version: str, chosen: Filter = EVERYTHING, earlier
             return []
         order, tracked = oldest_first(connection, by_version), stored_actions.tracked(connection)
         before = order[: order.index(version)]
-        causes = _causes(by_version[version])
+        known = modes.listing(connection)
+        of_modes = {Kind(mode.category, mode.name): mode_failures(connection, mode, version, chosen) for mode in known}
+        causes = _causes(by_version[version]) | {
+            kind: sum(_causes(each.totals).values(), Counter()) for kind, each in of_modes.items()
+        }
         every = {*causes, *tracked, *(_causes(by_version[earlier]) if earlier in by_version else ())}
         by_start = defaultdict(list)
         for kind in sorted(every, key=lambda each: each.sort_key):
             since = tracked.get(kind, Tracking()).since
             by_start[since if since in before else earlier].append(kind)
-        follow_ups = {}
+        follow_ups: dict[Kind, FollowUp | ModeFollowUp] = {}
         for start, own in by_start.items():
             if start and not chosen.selects_by_label:
-                follow_ups.update(_follow_ups(connection, chosen, start, version, own))
-    found = [Action(k, causes.get(k, Counter()), tracked.get(k, Tracking()), follow_ups.get(k)) for k in every]
+                follow_ups.update(_follow_ups(connection, chosen, start, version, own, known))
+    found = [
+        Action(k, causes.get(k, Counter()), tracked.get(k, Tracking()), follow_ups.get(k), of_modes.get(k))
+        for k in every
+    ]
     return sorted(found, key=lambda action: (-action.failures, action.kind.sort_key))
 
 
@@ -192,7 +234,7 @@ def track(project: Project, kind: Kind, tracking: Tracking, seen: Tracking | Non
     return SavedTracking(merged, list(theirs), [name for name in theirs if name in mine and mine[name] != theirs[name]])
 
 
-def _causes(totals: Totals) -> Mapping[Kind, Causes]:
+def _causes(totals: Totals) -> dict[Kind, Causes]:
     found: dict[Kind, Causes] = defaultdict(Counter)
     for key, within_noise, failures in marked_failures(totals):
         found[Kind(key.category, key.subtype or None)][key.cause, key.basis, within_noise] += failures
@@ -200,16 +242,28 @@ def _causes(totals: Totals) -> Mapping[Kind, Causes]:
 
 
 def _follow_ups(
-    connection: Connection, chosen: Filter, earlier: str, later: str, own: Collection[Kind]
-) -> dict[Kind, FollowUp]:
-    def changes(trained_on: bool) -> kinds.KindChanges | None:
-        if chosen.trained_on not in (None, trained_on):
-            return None
-        both = replace(chosen, model_version=(earlier, later), trained_on=trained_on)
-        found = kinds.kind_changes(label_frame(connection, both, kinds.COLUMNS), earlier, later, own)
-        return found if found.changes else None
+    connection: Connection, chosen: Filter, earlier: str, later: str, own: Collection[Kind], known: Sequence[Mode]
+) -> dict[Kind, FollowUp | ModeFollowUp]:
+    """A verdict that names a mode is a mark, and marks give no rate. So a mode is followed up by its own rate."""
+    names = {mode.name for mode in known}
+    of_modes, others = [k for k in own if k.subtype in names], [k for k in own if k.subtype not in names]
 
-    parts = changes(False), changes(True)
-    provisional = any(part.label_source is not LabelSource.REVIEWED for part in parts if part)
-    held_out, trained = (part.changes if part else {} for part in parts)
-    return {kind: FollowUp(earlier, later, held_out.get(kind), trained.get(kind), provisional) for kind in own}
+    def changes(trained_on: bool) -> tuple[kinds.KindChanges | None, dict[str | None, ModeChange]]:
+        if chosen.trained_on not in (None, trained_on):
+            return None, {}
+        both = replace(chosen, model_version=(earlier, later), trained_on=trained_on)
+        frame = label_frame(connection, both, kinds.COLUMNS)
+        found = kinds.kind_changes(frame, earlier, later, others)
+        measured = mode_changes(connection, frame, By.VERSION, (earlier, later), both) if of_modes else ()
+        return found if found.changes else None, {each.mode.name: each for each in measured}
+
+    (first, modes_held_out), (second, modes_trained) = changes(False), changes(True)
+    provisional = any(part.label_source is not LabelSource.REVIEWED for part in (first, second) if part)
+    held_out, trained = (part.changes if part else {} for part in (first, second))
+    return {
+        **{k: FollowUp(earlier, later, held_out.get(k), trained.get(k), provisional) for k in others},
+        **{
+            k: ModeFollowUp(earlier, later, modes_held_out.get(k.subtype), modes_trained.get(k.subtype))
+            for k in of_modes
+        },
+    }

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from itertools import chain, zip_longest
 from typing import TYPE_CHECKING, BinaryIO, NamedTuple
 
@@ -16,6 +17,7 @@ from llm_triage.core.errors import InputError, NotFoundError
 from llm_triage.core.filters import EVERYTHING, Filter
 from llm_triage.core.measures import LEFT_OUT, RECORDS
 from llm_triage.core.message import Message
+from llm_triage.core.modes import Mode
 from llm_triage.core.queue import Queue
 from llm_triage.core.tally import Totals
 from llm_triage.db.analysis import audits, summary
@@ -23,6 +25,7 @@ from llm_triage.db.analysis.frames import label_frame
 from llm_triage.db.bulk import chunks
 from llm_triage.db.database import Connection
 from llm_triage.db.filtering import visible_imports
+from llm_triage.db.modes import asking
 from llm_triage.db.project import records
 from llm_triage.formats import writing
 from llm_triage.workflows.analysis.audit_corrections import frozen_codes, progress_by_version, unweighted
@@ -43,8 +46,13 @@ class Drawn(NamedTuple):
     new: bool  # False if the same sample had been drawn before.
 
 
-def draw(project: Project, size: int, seed: int = 0, record_filter: Filter = EVERYTHING) -> Drawn:
-    """Draws `size` records of each version, and puts them in a blind queue. Drawing it again adds nothing."""
+def draw(
+    project: Project, size: int, seed: int = 0, record_filter: Filter = EVERYTHING, about: Sequence[Mode] = ()
+) -> Drawn:
+    """Draws `size` records of each version, and puts them in a blind queue. Drawing it again adds nothing.
+
+    An audit `about` modes asks for their marks instead, and needs no queue.
+    """
     project.require(Role.ADMIN, "draw_an_audit")
     _require_size(size)
     chosen = replace(record_filter, in_rates=False, probes=False)
@@ -74,7 +82,9 @@ def draw(project: Project, size: int, seed: int = 0, record_filter: Filter = EVE
             sample=sample,
             drawn_by=project.actor.name,
         )
-    if not queue_of(project, audit):
+        if about:
+            asking.ask(connection, audit, about)
+    if not about and not queue_of(project, audit):
         queue_unanswered(project, audit)
     return Drawn(audit, earlier is None)
 

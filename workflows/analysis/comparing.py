@@ -23,6 +23,7 @@ from llm_triage.db.project import records
 from llm_triage.workflows.analysis import pairwise
 from llm_triage.workflows.analysis.audit_corrections import any_audited, corrected_comparison
 from llm_triage.workflows.analysis.judged_labels import JudgedFrame, with_judge
+from llm_triage.workflows.analysis.mode_changes import ModeChange, mode_changes
 from llm_triage.workflows.analysis.pairwise import Pairwise
 from llm_triage.workflows.analysis.version_pairs import oldest_first
 from llm_triage.workflows.project import Project, blinding
@@ -52,16 +53,18 @@ class ChangedPrompt(NamedTuple, Generic[Counted]):
 
 @dataclasses.dataclass(frozen=True)
 class ProjectComparison(Comparison):
-    """A comparison, with what the project knows about the judge behind it, and any win rates."""
+    """A comparison, with what the project knows about the judge behind it, any win rates, and the modes."""
 
     judge_agreement: JudgeAgreement | None = None
     judge_sample: tuple[int, int] | None = None  # Prompts, drawn and shared.
     pairwise: Pairwise | None = None
+    modes: tuple[ModeChange, ...] = ()
 
     def to_dict(self) -> dict[str, Any]:
         agreement, sample = self.judge_agreement, self.judge_sample
         return super().to_dict() | {
             "pairwise": self.pairwise and self.pairwise.to_dict(),
+            "modes": {each.mode.name: each.to_dict() for each in self.modes},
             "judge_agreement": agreement.to_dict() if agreement and agreement.reviews else None,
             "judge_sample": sample and dict(zip(("prompts", "shared_prompts"), sample, strict=True)),
         }
@@ -84,12 +87,15 @@ def compare(
     result = _with_any_judge(project, frame, a, b, by, scores)
     if by is By.VERSION:
         result = dataclasses.replace(result, pairwise=pairwise.result(project, str(a), str(b), chosen))
+    with project.database.read() as connection:
+        modes = mode_changes(connection, frame, by, (a, b), replace(chosen, **{by.value: (a, b)}))
+    result = dataclasses.replace(result, modes=modes)
     if not result.provisional:
         return result
     if corrected := corrected_comparison(project, a, b, chosen):
         if result.judge_sample:  # The audit speaks for all the prompts.
             result = ProjectComparison(**vars(comparison.compare(frame, a, b, by, scores)), pairwise=result.pairwise)
-        return dataclasses.replace(result, corrected=corrected.keeping(result.raw))
+        return dataclasses.replace(result, corrected=corrected.keeping(result.raw), modes=modes)
     if by is By.VERSION and any_audited(project, result.names):
         return dataclasses.replace(result, notes=(*result.notes, Message("comparison.audit_unused")))
     return result

@@ -16,7 +16,10 @@ from llm_triage.core.message import Message, sentences
 from llm_triage.core.taxonomy import Basis
 from llm_triage.workflows.analysis import attributing
 from llm_triage.workflows.analysis.attributing import Experiments
+from llm_triage.workflows.analysis.comparing import ProjectComparison
 from llm_triage.workflows.analysis.failed_steps import FailedSteps
+from llm_triage.workflows.analysis.mode_changes import mode_caption, mode_table
+from llm_triage.workflows.analysis.mode_rates import ModeRate, rate_caption, rate_cells, rate_headings
 from llm_triage.workflows.analysis.stats import VersionStats
 from llm_triage.workflows.report.trained_prompts import Apart
 
@@ -85,6 +88,15 @@ def steps(versions: Sequence[VersionStats], found: FailedSteps) -> Iterator[Figu
         yield Figure(
             Message("report_figure.failed_steps"), to_svg(failed_steps.by_turn(found.by_turn, records), _WIDTH)
         )
+
+
+def modes(rates: Sequence[ModeRate], comparison: ProjectComparison | None) -> Iterator[Figure]:
+    if comparison and (changes := comparison.modes):
+        table = mode_table(changes, comparison.names)
+        yield Figure(Message("report_figure.mode_changes"), table=table, caption=mode_caption(changes))
+    if rates:
+        table = Table(rate_headings(), list(map(rate_cells, rates)))
+        yield Figure(Message("report_figure.mode_rates"), table=table, caption=rate_caption(rates))
 
 
 def refusals(rates: Refusals) -> list[Figure]:

@@ -9,7 +9,6 @@ from typing import Any
 import jinja2
 from msgspec.structs import replace
 
-from llm_triage.analytics.analysis.comparison import Comparison
 from llm_triage.analytics.analysis.matching import By
 from llm_triage.analytics.analysis.scope import Scope, ways_forward
 from llm_triage.analytics.analysis.scores import Score
@@ -28,6 +27,7 @@ from llm_triage.core.taxonomy import Category
 from llm_triage.workflows.analysis import attributing, comparing
 from llm_triage.workflows.analysis.actions import actions
 from llm_triage.workflows.analysis.failed_steps import failed_steps
+from llm_triage.workflows.analysis.mode_rates import mode_rates
 from llm_triage.workflows.analysis.patterns import patterns, representative
 from llm_triage.workflows.analysis.refusals import refusal_rates
 from llm_triage.workflows.analysis.stats import VersionStats, stats
@@ -111,6 +111,7 @@ def report(
             *report_figures.failures(versions, trend),
             *report_figures.steps(versions, failed_steps(project, of_shown)),
         ],
+        modes=list(report_figures.modes(mode_rates(project, of_shown), comparison)),
         refusals=report_figures.refusals(refusal_rates(project, of_shown)),
         causes=report_figures.causes(versions, subject, experiments),
         actions=[each for place, each in enumerate(ranked) if place < MOST_ACTIONS or each.tracking != Tracking()],
@@ -153,7 +154,7 @@ def _shown_versions(project: Project, names: list[str], earlier: str | None, new
 
 def _verdict(
     project: Project, chosen: Filter, earlier: str | None, newer: str, scores: Sequence[Score]
-) -> tuple[Comparison | None, str]:
+) -> tuple[comparing.ProjectComparison | None, str]:
     """A version with none before it is compared with itself, at the lowest temperature and the highest."""
     try:
         if earlier:
