@@ -2,12 +2,19 @@
 
 import streamlit as st
 
-from llm_triage.core.filters import Filter
+from llm_triage.core.filters import EVERYTHING, Filter
 from llm_triage.core.message import Message, words
 from llm_triage.core.modes import Mode
 from llm_triage.dashboard import session
 from llm_triage.dashboard.finder.component import finder
-from llm_triage.dashboard.widgets import mode_detector, mode_editor, mode_suggestions, navigation
+from llm_triage.dashboard.widgets import (
+    mode_audit,
+    mode_detector,
+    mode_editor,
+    mode_rates,
+    mode_suggestions,
+    navigation,
+)
 from llm_triage.dashboard.widgets.text import Html, anchor, badge, html, line, literal, notice, table
 from llm_triage.workflows.modes import detecting, finding, managing, marking
 from llm_triage.workflows.project import Project, Role
@@ -63,14 +70,21 @@ def _one_mode(project: Project, mode: Mode) -> None:
             navigation.go("modes")
     marked = anchor(words("modes_page.marked_records"), "records", mode=mode.name)
     line(Html(" · ".join(filter(None, (badge(mode.category), html(mode.definition), marked)))))
-    roles = {"find": Role.REVIEWER, "detect": Role.VIEWER, "edit": Role.ADMIN}
+    roles = {
+        "find": Role.REVIEWER,
+        "detect": Role.VIEWER,
+        "audit": Role.REVIEWER,
+        "rates": Role.VIEWER,
+        "edit": Role.ADMIN,
+    }
+    asked = st.query_params.get("part")
     offered = [part for part, role in roles.items() if project.actor.has(role)]
     with st.container(horizontal=True, vertical_alignment="center"):
         # Not tabs: a hidden tab's queue would still hear its keys.
         part = st.segmented_control(
             words("modes_page.part"),
             offered,
-            default=offered[0],
+            default=asked if asked in offered else offered[0],
             required=True,
             format_func={part: words(f"modes_page.part.{part}") for part in offered}.__getitem__,
             key="mode_part",
@@ -79,6 +93,10 @@ def _one_mode(project: Project, mode: Mode) -> None:
         chosen = _scope(project) if part == "find" else None
     if chosen is not None:
         _find(project, mode, chosen)
+    elif part == "audit":
+        mode_audit.show(project, mode)
+    elif part == "rates":
+        mode_rates.by_version(EVERYTHING, mode)
     elif part == "edit":
         mode_editor.edit(project, mode)
     else:

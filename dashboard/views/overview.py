@@ -67,7 +67,7 @@ def _modes(project: Project, versions: Sequence[VersionStats], chosen: Filter) -
 
 
 def _sections(project: Project, versions: Sequence[VersionStats], chosen: Filter) -> Sections:
-    found: dict[str, Callable[[], None]] = {
+    found: dict[str, Callable[[], object]] = {
         "categories": lambda: _categories(versions, chosen),
         "rates": lambda: _rates(versions, chosen),
         "subtypes": lambda: _open(clicked(charts.subtypes(versions), "subtypes"), chosen),

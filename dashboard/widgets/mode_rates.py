@@ -93,7 +93,7 @@ def _rate_row(found: ModeRate, chosen: Filter) -> list[str]:
 
 
 def _name(mode: Mode) -> Html:
-    return anchor(mode.name, "modes", mode=mode.name)
+    return anchor(mode.name, "modes", mode=mode.name, part="rates")
 
 
 def _link(label: str, mode: Mode, chosen: Filter, *, detected: bool) -> Html:

@@ -1,7 +1,10 @@
 import pytest
 from playwright.sync_api import expect
 
+from llm_triage.core.filters import Filter
+from llm_triage.workflows.analysis import mode_audits
 from llm_triage.workflows.modes import managing, marking
+from llm_triage.workflows.report import reporting
 from support.browser import settle
 from support.house_habits import brush_offs
 from support.modes import with_notes
@@ -20,9 +23,9 @@ PRESS_AT_ONCE = """(truth) => Array.from({ length: 8 }, () => {
 
 def test_from_notes_to_a_mode_more_of_it_and_a_detector(sqlite_project, server, page):
     replies = [
-        (row | {"model_version": version, "generation": f"<b>{row['generation']}</b>"}, habit)
+        (row | {"model_version": version, "prompt_id": str(number), "generation": f"<b>{row['generation']}</b>"}, habit)
         for version, seed, share in (("v1", 1, 0.4), ("v2", 2, 0.1))
-        for row, habit in brush_offs(80, seed, share)
+        for number, (row, habit) in enumerate(brush_offs(80, seed, share))
     ]
     truth = with_notes(sqlite_project, replies)
     page.goto(f"{server.url}/modes")
@@ -57,6 +60,34 @@ def test_from_notes_to_a_mode_more_of_it_and_a_detector(sqlite_project, server, 
     expect(page.get_by_text("of the 160 records that it assessed")).to_be_visible()
     expect(page.get_by_text(f"on {sum(marks.values())} records marked present")).to_be_visible()
 
+    page.get_by_role("radio", name="Rates").click()
+    expect(page.get_by_role("cell", name="Provisional: by its detector alone.")).to_have_count(2)
+
+    page.get_by_role("radio", name="Audit").click()
+    page.get_by_role("spinbutton", name="Records of each version").fill("50")
+    page.keyboard.press("Tab")
+    expect(page.get_by_text("An audit of 50 records")).to_be_visible()
+    page.get_by_role("button", name="Draw the sample").click()
+    expect(queue).to_contain_text("of 100 records answered")
+    expect(queue).not_to_contain_text("Output of")
+    for each in mode_audits.current(sqlite_project, mode).unanswered:
+        expect(queue).to_have_attribute("data-key", each.key)
+        page.keyboard.press("y" if truth[each.key] else "n")
+    expect(queue).to_contain_text("100 of 100 records answered")
+
     managing.edit(sqlite_project, mode, name="Sends away")
     page.reload()
     expect(page.get_by_role("heading", name="Sends away")).to_be_visible()
+
+    page.goto(f"{server.url}/compare?tab=modes")
+    headline = page.get_by_text("“Sends away” fell from")
+    expect(headline).to_contain_text("Corrected by a random audit.")
+    said = headline.inner_text()
+    page.get_by_role("row", name="Sends away").get_by_role("link").nth(1).click()
+    detected = stored(sqlite_project, Filter(model_version=("v1",), detected=("Sends away",)))
+    expect(page.get_by_text(f"{len(detected)} records").first).to_be_visible()
+
+    page.goto("about:blank")
+    page.set_content(reporting.report(sqlite_project).decode())
+    expect(page.get_by_text(said)).to_be_visible()
+    expect(page.get_by_role("row", name="Sends away").first).to_contain_text("Better")

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import partial
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -123,12 +124,12 @@ class ModeFollowUp(NamedTuple):
     def details(self) -> list[Message]:
         trained = self.trained and self.trained.found
         first = "follow_up.not_trained_on" if trained else "follow_up.all_prompts"
-        versions = {"earlier": self.earlier, "later": self.later}
+        opening = partial(Message, first, earlier=self.earlier, later=self.later)
         if self.held_out is None:
-            lines = [Message(first, **versions, figures=Message("follow_up.nothing_in_common"))]
+            lines = [opening(figures=Message("follow_up.nothing_in_common"))]
         elif found := self.held_out.found:
             unconfirmed = [Message("mode_change.unconfirmed")] * found.change.unconfirmed
-            lines = [Message(first, **versions, figures=_figures(found.change)), self.held_out.basis, *unconfirmed]
+            lines = [opening(figures=_figures(found.change)), self.held_out.basis, *unconfirmed]
         else:
             lines = [self.held_out.basis]
         return [*lines, Message("follow_up.trained_on", figures=_figures(trained.change))] if trained else lines

@@ -37,8 +37,14 @@ class ModeChange(NamedTuple):
         """None unless it changed."""
         if self.found is None or not (change := self.found.change).detected:
             return None
-        figures = {"a": change.rate_a.value, "b": change.rate_b.value, "difference": difference_text(change.difference)}
-        moved = Message("mode_change.rose" if change.rose else "mode_change.fell", name=self.mode.name, **figures)
+        a, b, difference = change.rate_a.value, change.rate_b.value, difference_text(change.difference)
+        moved = Message(
+            "mode_change.rose" if change.rose else "mode_change.fell",
+            name=self.mode.name,
+            a=a,
+            b=b,
+            difference=difference,
+        )
         return sentences(moved, Message("mode_change.unconfirmed") if change.unconfirmed else self.found.source.text)
 
     def to_dict(self) -> dict[str, Any]:

@@ -39,11 +39,15 @@ def with_output(frame: pd.DataFrame) -> pd.DataFrame:
     return frame[frame["rule_category"] != Category.UNDETERMINED.value]
 
 
+def places_by_version(frame: pd.DataFrame) -> dict[str, Ints]:
+    return {str(version): np.asarray(own) for version, own in frame.groupby("model_version").indices.items()}
+
+
 def evidence_on(
     connection: Connection, known: Sequence[Mode], frame: pd.DataFrame, chosen: Filter
 ) -> list[FrameEvidence]:
     """`frame` has `COLUMNS`, and only records that match `chosen`."""
-    rows, places = frame["record"].to_numpy(), frame.groupby("model_version").indices
+    rows, places = frame["record"].to_numpy(), places_by_version(frame)
     shares: dict[int, dict[int, float]] = {mode.id: {} for mode in known}
     for (row, mode_id), history in marks.histories(connection, known, matching(connection, chosen)).items():
         if answers := deciding(counting(history)):
@@ -53,9 +57,9 @@ def evidence_on(
         audited, notes = np.zeros(len(rows), dtype=bool), {}
         for version, own in places.items():
             candidates = [each for each in every_audit if each.mode == mode and version in each.by_version]
-            sample, note = _best_sample(connection, candidates, str(version), rows[own])
+            sample, note = _best_sample(connection, candidates, version, rows[own])
             audited[own] = np.isin(rows[own], sample)
-            notes.update({str(version): note} if note else {})
+            notes.update({version: note} if note else {})
         detected = _by_position(frame, detectors.detected(connection, mode, chosen))
         evidence = ModeEvidence(detected, _by_position(frame, shares[mode.id]), audited)
         found.append(FrameEvidence(mode, evidence, notes, _advice(connection, mode)))
@@ -63,7 +67,7 @@ def evidence_on(
 
 
 def _by_position(frame: pd.DataFrame, by_row: Mapping[int, float]) -> Floats:
-    return frame["record"].map(by_row).to_numpy(dtype=np.float64, na_value=np.nan)
+    return np.asarray(frame["record"].map(by_row), dtype=np.float64)
 
 
 def _best_sample(

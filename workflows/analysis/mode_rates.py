@@ -13,7 +13,13 @@ from llm_triage.core.message import Message, headings, sentences
 from llm_triage.core.modes import Mode
 from llm_triage.db.analysis.frames import label_frame
 from llm_triage.db.modes import modes
-from llm_triage.workflows.analysis.mode_evidence import COLUMNS, FrameEvidence, evidence_on, with_output
+from llm_triage.workflows.analysis.mode_evidence import (
+    COLUMNS,
+    FrameEvidence,
+    evidence_on,
+    places_by_version,
+    with_output,
+)
 from llm_triage.workflows.project import Project, blinding
 from llm_triage.workflows.project.catalogue import in_order
 
@@ -57,7 +63,7 @@ def mode_rates(project: Project, chosen: Filter = EVERYTHING, only: Mode | None 
             return []
         frame = with_output(label_frame(connection, chosen, COLUMNS))
         rows, prompts = frame["record"].to_numpy(), frame["prompt_hash"].to_numpy()
-        places = {str(version): own for version, own in frame.groupby("model_version").indices.items()}
+        places = places_by_version(frame)
         versions, found = in_order(connection, places), []
         for each in evidence_on(connection, known, frame, chosen):
             for version in versions:

@@ -8,6 +8,7 @@ from llm_triage.analytics.analysis.scores import Score
 from llm_triage.core.filters import Filter
 from llm_triage.workflows.analysis.comparing import Compared, ProjectComparison, compare
 from llm_triage.workflows.analysis.graders import GraderReason, reasons
+from llm_triage.workflows.analysis.mode_rates import ModeRate, mode_rates
 from llm_triage.workflows.analysis.passes import Passes, passes
 from llm_triage.workflows.analysis.stats import VersionStats, stats
 from llm_triage.workflows.project import Project
@@ -18,6 +19,7 @@ class StatsResult(NamedTuple):
     versions: list[VersionStats]
     passes: dict[str, Passes]  # By version.
     reasons: list[GraderReason]
+    modes: list[ModeRate]
 
     def to_dict(self) -> dict[str, Any]:
         return {"versions": [self._version(each) for each in self.versions]}
@@ -26,6 +28,7 @@ class StatsResult(NamedTuple):
         name = version.model_version
         return version.to_dict() | {
             "passes": self.passes[name]._asdict(),
+            "modes": {each.mode.name: each.to_dict() for each in self.modes if each.version == name},
             "grader_reasons": [
                 {"reason": each.text, "count": each.by_version[name]} for each in self.reasons if each.by_version[name]
             ],
@@ -42,7 +45,8 @@ class CompareResult(NamedTuple):
 
 def stats_result(project: Project, chosen: Filter) -> StatsResult:
     versions = stats(project, chosen)
-    return StatsResult(versions, passes(project, chosen, versions), reasons(project, chosen))
+    passed, given = passes(project, chosen, versions), reasons(project, chosen)
+    return StatsResult(versions, passed, given, mode_rates(project, chosen))
 
 
 def compare_result(

@@ -1,6 +1,5 @@
 import io
 import json
-from random import Random
 
 import pytest
 
@@ -15,10 +14,10 @@ from llm_triage.core.stored import WithheldRecord
 from llm_triage.workflows.analysis import actions, audit_samples, comparing, mode_audits
 from llm_triage.workflows.analysis.actions import FollowUpResult
 from llm_triage.workflows.analysis.mode_rates import mode_rates
-from llm_triage.workflows.modes import detecting, finding, managing, mark_files, marking
-from llm_triage.workflows.project import Role, open_project
+from llm_triage.workflows.modes import detecting, managing, mark_files
+from llm_triage.workflows.project import Role
 from llm_triage.workflows.review import queues
-from support.house_habits import brush_offs
+from support.mode_simulation import answer, asked, search_one_version
 from support.modes import with_habit
 from support.projects import add, mark_trained, review, stored
 
@@ -57,14 +56,6 @@ def sources(project, *chosen):
 
 def keys_of(project, version):
     return [each.key for each in stored(project, Filter(model_version=(version,)))]
-
-
-def answer(project, mode, truth, keys, source=MarkSource.AUDIT):
-    marking.mark(project, mode, {key: truth[key] for key in keys}, source)
-
-
-def asked(project, mode):
-    return [each.key for each in mode_audits.next_records(project, mode_audits.current(project, mode), 1000)]
 
 
 def test_marks_give_a_count_and_no_rate_until_they_cover_every_record(habit):
@@ -184,34 +175,13 @@ def test_a_modes_action_is_followed_up_by_its_detector_and_never_by_verdicts(hab
     assert action().follow_up.result is FollowUpResult.NO_CHANGE
 
 
-def searched_in_one_version(project, seed, size=150, share=0.25, audited=40):
-    """Two versions with one true rate. They are compared after a search of v2, after learning, and after an audit."""
-    rows = [
-        (row | {"model_version": version, "prompt": f"{row['prompt']} ({seed}-{number})"}, has)
-        for side, version in enumerate(("v1", "v2"))
-        for number, (row, has) in enumerate(brush_offs(size, 2 * seed + side, share))
-    ]
-    mode, truth = with_habit(project, rows)
-    answer(project, mode, truth, Random(seed).sample([key for key in keys_of(project, "v2") if truth[key]], 5))
-    for _ in range(3):
-        found = finding.likeliest(project, mode, 15, Filter(model_version=("v2",)))
-        answer(project, mode, truth, [each.key for each in found.records], MarkSource.SEARCH)
-    counts, searched = [each.marked_present for each in mode_rates(project)], change(project)
-    detecting.detect(project, mode, DetectorKind.LEARNED)
-    learned = change(project)
-    audit_samples.draw(project, audited, seed, about=[mode])
-    answer(project, mode, truth, asked(project, mode))
-    detecting.detect(project, mode, DetectorKind.LEARNED)  # It now learns from the audit's answers too.
-    return counts, searched, learned, change(project), mode_rates(project)
-
-
-def test_searching_in_one_version_alone_creates_no_difference(tmp_path):
-    alarms, covered, trials = 0, 0, 6
-    for seed in range(trials):
-        project = open_project(str(tmp_path / f"{seed}.db"))
-        counts, searched, learned, audited, rates = searched_in_one_version(project, seed)
-        assert counts[0] == 0 and counts[1] > 20 and searched.found is None
-        assert (learned.found.source, audited.found.source) == (RateSource.DETECTOR, RateSource.CORRECTED)
-        alarms += learned.found.change.detected + audited.found.change.detected
-        covered += sum(each.rate.low <= 0.25 <= each.rate.high for each in rates)
-    assert alarms <= 1 and covered >= 2 * trials - 1
+@pytest.mark.parametrize("seed", range(3))
+def test_searching_in_one_version_alone_creates_no_difference(sqlite_project, seed):
+    searched, learned, audited = search_one_version(sqlite_project, seed, shares=(0.25, 0.25))
+    unsearched_marks, searched_marks = (each.marked_present for each in searched.rates)
+    assert unsearched_marks == 0 and searched_marks > 20
+    assert searched.change.found is None and [each.rate for each in searched.rates] == [None, None]
+    for stage, source in ((learned, RateSource.DETECTOR), (audited, RateSource.CORRECTED)):
+        found = stage.change.found
+        assert found.source is source and found.change.occurs and not found.change.detected
+    assert all(each.rate.low < 0.25 < each.rate.high for each in audited.rates)
