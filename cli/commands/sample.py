@@ -24,15 +24,21 @@ def sample(
     chosen: "Filter",
     size: Annotated[int, typer.Argument(metavar="N", help="Records of each version.")],
     seed: Seed = 0,
+    ask: Annotated[
+        list[str] | None,
+        typer.Option(metavar="MODE", help="Ask whether each record has this mode, in place of a review."),
+    ] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only say what an audit of this size can show.")] = False,
 ) -> None:
     """Draw a random audit. Its records are printed as `export` prints them, in the order to review them."""
     from llm_triage.workflows.analysis import audit_samples
+    from llm_triage.workflows.modes import managing
 
+    about = [managing.named_now(project, name) for name in ask or ()]
     output.tell(audit_samples.reach(project, size, chosen))
     if dry_run:
         return
-    audit, new = audit_samples.draw(project, size, seed, chosen)
+    audit, new = audit_samples.draw(project, size, seed, chosen, about)
     audit_samples.write_sample(project, audit, sys.stdout.buffer)
     sys.stdout.flush()
     sizes = {name: frozen.everything.records for name, frozen in audit.versions.items()}
@@ -40,6 +46,9 @@ def sample(
     output.warn(*(Message("audit.small_version", version=name, records=held) for name, held in short.items()))
     queue = audit_samples.queue_of(project, audit)
     drawn = Message("audit.drawn" if new else "audit.drawn_before", audit=audit.name)
+    if about:
+        output.tell(sentences(drawn, Message("mode_audit.answer_it", names=[mode.name for mode in about])))
+        return
     output.tell(sentences(drawn, Message("audit.review_it", queue=queue.title) if queue else Message("audit.answered")))
 
 

@@ -22,6 +22,7 @@ def stats(project: "Project", chosen: "Filter", json: options.Json = False) -> N
     from llm_triage.core.measures import Rate
     from llm_triage.core.taxonomy import Category
     from llm_triage.workflows.analysis.graders import REASONS_SHOWN
+    from llm_triage.workflows.analysis.mode_rates import rate_caption, rate_cells, rate_headings
     from llm_triage.workflows.analysis.passes import caution
     from llm_triage.workflows.report.results import stats_result
 
@@ -53,6 +54,9 @@ def stats(project: "Project", chosen: "Filter", json: options.Json = False) -> N
         if (own := passed[version.model_version]).unchecked:
             output.show(Message("passes.split", checked=own.checked, unchecked=own.unchecked))
         output.show(Message("stats.checked", coverage=version.coverage_text), "")
+    if result.modes:
+        output.print_table(rate_headings(), map(rate_cells, result.modes))
+        output.show(rate_caption(result.modes), "")
     if commonest := given[:REASONS_SHOWN]:
         counts = [(each.text, *(f"{each.by_version[name]:,}" for name in passed)) for each in commonest]
         output.print_table([*headings("graders_reason"), *passed], counts)

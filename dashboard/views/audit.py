@@ -14,8 +14,8 @@ from llm_triage.core.taxonomy import FAILURES
 from llm_triage.dashboard import session
 from llm_triage.dashboard.widgets import navigation
 from llm_triage.dashboard.widgets.filters import filter_bar
-from llm_triage.dashboard.widgets.text import explained, line, notice, say, table
-from llm_triage.workflows.analysis import audit_samples, review_budget
+from llm_triage.dashboard.widgets.text import anchor, explained, line, notice, say, table
+from llm_triage.workflows.analysis import audit_samples, mode_audits, review_budget
 from llm_triage.workflows.analysis.stats import VersionStats, stats
 from llm_triage.workflows.analysis.version_pairs import latest_pair
 from llm_triage.workflows.exporting.data_card import filter_text
@@ -136,6 +136,12 @@ def _progress(project: Project, audit: Audit, progress_by_version: dict[str, Sam
     sampled, answered = (
         sum(getattr(each, name) for each in progress_by_version.values()) for name in ("sampled", "answered")
     )
+    about = [each for each in session.cached(mode_audits.asking_audits, project) if each.audit.id == audit.id]
+    for each in about:
+        text = Message("mode_audit.asks_about", name=each.mode.name, progress=each.progress)
+        line(anchor(text, "modes", mode=each.mode.name, part="audit"))
+    if about:
+        st.caption(words("mode_audit.reviews_below"))
     st.progress(answered / sampled, say(Message("audit.progress", answered=answered, sampled=sampled)))
     rows = (
         (

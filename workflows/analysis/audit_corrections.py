@@ -22,6 +22,8 @@ from llm_triage.db.analysis import audits, summary
 from llm_triage.db.analysis.frames import label_frame
 from llm_triage.db.database import Connection
 from llm_triage.db.filtering import visible_imports
+from llm_triage.db.modes import asking
+from llm_triage.db.review import queues
 from llm_triage.workflows.project import Project
 
 if TYPE_CHECKING:
@@ -114,7 +116,8 @@ def corrected_comparison(
 
 def any_audited(project: Project, versions: Sequence[str]) -> bool:
     with project.database.read() as connection:
-        return any(audit.versions.keys() & versions for audit in audits.listing(connection))
+        skipped = _only_about_modes(connection)
+        return any(audit.versions.keys() & versions for audit in audits.listing(connection) if audit.id not in skipped)
 
 
 def progress_by_version(connection: Connection, audit: Audit) -> dict[str, SampleProgress]:
@@ -134,13 +137,19 @@ def unweighted(prompts: Sequence[int] | pd.Series[int], codes: Sequence[int] | N
     return Records(np.asarray(prompts, dtype=np.int64), np.asarray(codes, dtype=np.int64), np.ones(len(codes)))
 
 
+def _only_about_modes(connection: Connection) -> set[int]:
+    """The audits that nobody is expected to review, so no note should ask for it."""
+    asked = {audit for audit, _ in asking.asked(connection)}
+    return asked and asked - {queue.audit for queue in queues.listing(connection)}
+
+
 def _candidates(connection: Connection, versions: Sequence[str]) -> defaultdict[str, list[_Candidate]]:
     """By version, newest first."""
-    found = defaultdict(list)
+    found, skipped = defaultdict(list), _only_about_modes(connection)
     for audit in audits.listing(connection):
         if not versions or audit.versions.keys() & versions:
             for version, sample_progress in progress_by_version(connection, audit).items():
-                if not versions or version in versions:
+                if (not versions or version in versions) and (sample_progress.usable or audit.id not in skipped):
                     found[version].append(_Candidate(audit, sample_progress))
     return found
 
