@@ -4,7 +4,7 @@ from pathlib import Path
 from llm_triage.classifier.rules import actions, formatting, given, grounding, reasoning, refusal
 from llm_triage.classifier.rules.instructions.instruction import InstructionKind
 
-PAGE = Path(__file__).parents[3] / "docs" / "rule-reference.md"
+DOCS = Path(__file__).parents[3] / "docs"
 
 
 def test_the_reference_lists_exactly_the_built_in_rules():
@@ -18,5 +18,6 @@ def test_the_reference_lists_exactly_the_built_in_rules():
         *actions.EXPECTED_RULES,
         *actions.RULES,
     )
-    first_cells = re.findall(r"^\| (`[^|]+)\|", PAGE.read_text(encoding="utf-8"), re.MULTILINE)
+    pages = "".join((DOCS / name).read_text(encoding="utf-8") for name in ("rule-reference.md", "instructions.md"))
+    first_cells = re.findall(r"^\| (`[^|]+)\|", pages, re.MULTILINE)
     assert set(re.findall(r"\w+", " ".join(first_cells))) == {*(rule.__name__ for rule in rules), *InstructionKind}
