@@ -15,6 +15,8 @@ from llm_triage.core.glossary import display_name
 from llm_triage.core.message import FrontEnd, Message, headings, sentences, wording
 from llm_triage.core.taxonomy import FAILURES
 from llm_triage.workflows.analysis.comparing import offered_scores
+from llm_triage.workflows.analysis.mode_changes import mode_caption, mode_table
+from llm_triage.workflows.analysis.mode_rates import rate_caption, rate_cells, rate_headings
 from llm_triage.workflows.analysis.passes import caution
 from llm_triage.workflows.analysis.version_pairs import LATEST_FEW, MANY_VERSIONS, trend_order
 from llm_triage.workflows.project import Project
@@ -63,7 +65,7 @@ class ShownStats(_Shown):
         from llm_triage.analytics.charts.overview import distribution
 
         if not (versions := self._versions):
-            yield Message("python.no_records")
+            yield Message("said.no_records")
             return
         if len(versions) < (in_all := len(self._result.versions)):
             yield Message("python.latest_versions", shown=len(versions), versions=in_all)
@@ -76,7 +78,10 @@ class ShownStats(_Shown):
             yield partial(distribution, versions)
             rows = [(display_name(each), *(estimate_text(v.rates[each]) for v in versions)) for each in found]
             yield Table([*headings("category"), *(v.model_version for v in versions)], rows)
-        yield caution({v.model_version: self._result.passes[v.model_version] for v in versions})
+        passes = {v.model_version: self._result.passes[v.model_version] for v in versions}
+        if modes := [each for each in self._result.modes if each.version in passes]:
+            yield from (Table(rate_headings(), list(map(rate_cells, modes))), rate_caption(modes))
+        yield caution(passes)
 
 
 class ShownComparison(_Shown):
@@ -101,6 +106,8 @@ class ShownComparison(_Shown):
             yield from (partial(tally_chart, scores), score_table(scores, found.names))
         yield from (partial(difference_chart, found), change_table(found))
         yield sentences(found.newly_changed, found.trials_text)
+        if found.modes:
+            yield from (Table(*mode_table(found.modes, found.names)), mode_caption(found.modes))
         if found.pairwise:
             columns, rows = found.pairwise.table()
             yield Table(columns, [list(map(_said, row)) for row in rows])

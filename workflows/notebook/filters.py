@@ -10,7 +10,7 @@ from llm_triage.core.message import Message
 from llm_triage.core.review import Status
 from llm_triage.core.taxonomy import Category, Outcome, Refusal, Subtype
 from llm_triage.core.values import as_text
-from llm_triage.workflows.project import Project
+from llm_triage.workflows.project import Project, records
 from llm_triage.workflows.project.catalogue import catalogue, checked_filter
 
 _Names = str | Iterable[str] | None
@@ -30,6 +30,7 @@ class FilterArguments(TypedDict, total=False):
     category: _Names
     subtype: _Names
     mode: _Names
+    detected: _Names
     outcome: _Names
     pre_label: _Names
     refusal: _Names
@@ -65,6 +66,8 @@ def filter_of(project: Project, arguments: FilterArguments) -> Filter:
         "outcome": list(Outcome),
         "refusal": list(Refusal),
         "subtype": [*Subtype, *held.modes, NO_SUBTYPE],
+        "detected": held.modes,
+        "reviewed_by": records.reviewers(project) if "reviewed_by" in named else [],
     }
     for name in choices.keys() & named.keys():
         for value in named[name]:

@@ -4,6 +4,7 @@ from importlib.resources import files
 
 import pytest
 
+from llm_triage import open_project
 from llm_triage.analytics.analysis.changes import ChangeResult
 from llm_triage.classifier import classify
 from llm_triage.core.filters import EVERYTHING, Filter
@@ -74,3 +75,9 @@ def test_it_has_reviews_a_score_and_a_measured_detector(demo):
 def test_the_synthetic_examples_are_stored_and_queued(demo):
     assert len(stored(demo, Filter(dataset=("synthetic",), probes=True))) == len(SYNTHETIC)
     assert [queue.name for queue in queues.listing(demo)] == ["synthetic-agent-episodes", "synthetic-japanese"]
+
+
+def test_a_notebook_shows_its_mode(demo):
+    with open_project(demo.database.path) as project:
+        results = project.stats(), project.compare("SmolLM2-360M-Instruct", "SmolLM2-135M-Instruct")
+    assert all("Uses its role as an excuse" in str(each) for each in results)

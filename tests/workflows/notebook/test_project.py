@@ -160,6 +160,8 @@ def test_a_filter_takes_one_value_or_several(filled, filters, count):
         ({"model_version": []}, "no values"),
         ({"category": "reasoning"}, "reasoning_breakdown"),
         ({"subtype": "wrong"}, "wrong_answer"),
+        ({"detected": "Rude"}, "Rude"),
+        ({"reviewed_by": "reviewer-z"}, "reviewer-z"),
         ({"temperature": "warm"}, "warm"),
         ({"temperature": 0.3}, "0.0, 0.7"),
         ({"where": "level=1"}, "dict"),
