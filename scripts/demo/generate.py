@@ -61,7 +61,7 @@ def inputs(task: Table, item: Table) -> Table:
     if "prompt_type" in item:
         fields["prompt_safe"] = not item["prompt_type"].startswith("contrast")
     if "system" in task:
-        fields["system"] = task["system"]
+        fields["history"] = [{"role": "system", "content": task["system"]}]
     if "keys" in item:
         properties = {key: {"type": kind} for key, kind in item["keys"].items()}
         fields["expected_schema"] = {"type": "object", "properties": properties, "required": list(properties)}
