@@ -1,3 +1,4 @@
+import gc
 import os
 from functools import partial
 from pathlib import Path
@@ -7,6 +8,13 @@ import pytest
 from llm_triage.workflows.project import open_project
 from support.browser import Server, chromium, new_page
 from support.projects import postgres_database, run_cli
+
+gc.set_threshold(50_000)  # As the command does.
+
+
+def pytest_collection_finish():
+    gc.collect()
+    gc.freeze()  # Modules and tests stay to the end, so the collector need not walk them again.
 
 
 @pytest.fixture(scope="session")

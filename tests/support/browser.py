@@ -3,14 +3,13 @@
 import os
 import shutil
 import socket
-import subprocess
 import tempfile
 import time
 from contextlib import contextmanager
 
 import pytest
 
-from support.projects import COMMAND
+from support.processes import COMMAND, start
 
 _QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 
@@ -31,9 +30,7 @@ class Server:
         self._log = tempfile.TemporaryFile("a+")  # noqa: SIM115
 
     def start(self):
-        self.process = subprocess.Popen(
-            self._command, env=self._environment, cwd=self._cwd, stdout=self._log, stderr=subprocess.STDOUT
-        )
+        self.process = start(self._command, env=self._environment, cwd=self._cwd, stdout=self._log, stderr=self._log)
         for _ in range(1200):
             assert self.process.poll() is None, self.log()
             try:

@@ -2,10 +2,7 @@
 
 import json
 import os
-import subprocess
-import sys
 from contextlib import closing, contextmanager
-from pathlib import Path
 from uuid import uuid4
 
 import pytest
@@ -23,8 +20,7 @@ from llm_triage.db.project import records as stored_records
 from llm_triage.workflows.importing.storing import import_records
 from llm_triage.workflows.project import records
 from llm_triage.workflows.review import reviewing
-
-COMMAND = str(Path(sys.executable).with_name("llm-triage"))
+from support.processes import COMMAND, run
 
 # Fields that get each pre-label, whatever else the rules come to know.
 AS = {
@@ -93,8 +89,7 @@ def write_jsonl(path, rows):
 
 def run_cli(*arguments, cwd, database, check=True, input=None):
     environment = {**os.environ, "LLM_TRIAGE_DB": str(database)}
-    command = [COMMAND, *map(str, arguments)]
-    done = subprocess.run(command, cwd=cwd, env=environment, input=input, capture_output=True, encoding="utf-8")
+    done = run([COMMAND, *map(str, arguments)], cwd=cwd, env=environment, input=input)
     assert "Traceback" not in done.stderr, done.stderr
     assert not check or done.returncode == 0, done.stderr
     return done

@@ -3,7 +3,6 @@
 import inspect
 import json
 import os
-import subprocess
 import sys
 from importlib import import_module
 from pathlib import Path
@@ -15,7 +14,8 @@ import llm_triage
 import support
 from support.browser import Server
 from support.mock_endpoint import Raw, contradicts, faithful, mock_endpoint
-from support.projects import COMMAND, output, write_jsonl
+from support.processes import COMMAND, run
+from support.projects import output, write_jsonl
 
 APP = Path(support.__file__).parents[2] / "dashboard/app.py"
 ALSO_PUBLIC = ("classifier:classify", "classifier:categorize_failure", "classifier.rule:GaveUpError")
@@ -240,8 +240,6 @@ def _run(folder, command, check=True, **variables):
 
 def _start(folder, command, check=True, **variables):
     inherited = {name: value for name, value in os.environ.items() if not name.startswith("LLM_TRIAGE_")}
-    done = subprocess.run(
-        command, cwd=folder, env=inherited | variables, input="", capture_output=True, encoding="utf-8"
-    )
+    done = run(command, cwd=folder, env=inherited | variables)
     assert "Traceback" not in done.stderr and not (check and done.returncode), done.stderr
     return done
