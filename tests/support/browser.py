@@ -64,7 +64,8 @@ class Server:
 
 @contextmanager
 def chromium():
-    path = shutil.which("chromium") or shutil.which("chromium-browser")
+    # The headless shell draws no window of its own around each page, so it is quicker.
+    path = shutil.which("chromium-headless-shell") or shutil.which("chromium") or shutil.which("chromium-browser")
     if not path:
         (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not on the PATH")
     from playwright.sync_api import expect, sync_playwright
