@@ -1,4 +1,5 @@
 PYTHON ?= python3
+WORKERS ?= auto
 BIN := .venv/bin
 PACKAGES := analytics classifier cli core dashboard db formats workflows
 
@@ -11,7 +12,7 @@ demo: .venv/.run
 	$(BIN)/llm-triage demo
 
 test: .venv/.dev tree
-	$(BIN)/pytest -n auto --maxprocesses 4 $(TESTS)
+	$(BIN)/pytest -n $(WORKERS) --maxprocesses 4 --dist worksteal $(TESTS)
 
 lint: .venv/.dev tree
 	$(BIN)/ruff check .
