@@ -29,7 +29,7 @@ def test_a_graders_reason_leads_to_its_records_and_stays_text(sqlite_project, se
     reason = "<b>Too</b> **short**"
     strict = {"generation": "4", "reference": "4", "passed": False, "grader_reason": reason}
     add(sqlite_project, [strict, output("reasoning_breakdown", passed=True)])
-    page.goto(server.url)
+    page.goto(f"{server.url}/?tab=grader")
     page.get_by_role("link", name=reason).click()
     expect(page.get_by_text("1 record", exact=True)).to_be_visible()
     page.goto(f"{server.url}/review")

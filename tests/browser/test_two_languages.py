@@ -6,19 +6,18 @@ import pytest
 from playwright.sync_api import expect
 
 from llm_triage.workflows.project import open_project
-from support.browser import Server, chromium, new_page, settle, switch_language
+from support.browser import Server, new_page, settle, switch_language
 from support.projects import add, output
 
 pytestmark = pytest.mark.browser
 
 
-def test_each_browser_keeps_its_own_language_and_its_place(tmp_path):
+def test_each_browser_keeps_its_own_language_and_its_place(browser, tmp_path):
     project = open_project(tmp_path / "triage.db")
     add(project, [output("formatting_violation", number) for number in range(3)])
     project.database.close()
     with (
         Server(tmp_path / "triage.db") as server,
-        chromium() as browser,
         new_page(browser, locale="ja-JP") as japanese,
         new_page(browser) as english,
     ):
