@@ -21,7 +21,7 @@ from llm_triage.core.filters import EVERYTHING, Filter
 from llm_triage.core.message import Message
 from llm_triage.core.modes import Mode
 from llm_triage.core.tally import Totals
-from llm_triage.core.taxonomy import Basis, Cause, Subtype
+from llm_triage.core.taxonomy import Basis, Category, Cause, Subtype
 from llm_triage.db.analysis import actions as stored_actions
 from llm_triage.db.analysis.frames import label_frame
 from llm_triage.db.database import Connection
@@ -170,7 +170,9 @@ class Action:
     @property
     def advice(self) -> list[str]:
         """The kind's remedy, then a cheaper one where a known cause of many of its failures calls for it."""
-        advice = [self.kind.remedy]
+        # The remedy for other failures is to name them, which a mode has done.
+        named = self.of_mode and self.kind.category is Category.OTHER
+        advice = [Message("mode_failures.remedy") if named else self.kind.remedy]
         for cause, message_id in _CAUSE_ADVICE.items():
             known = self.causes[cause, Basis.EVIDENCE, False] + self.causes[cause, Basis.REVIEWER, False]
             if known > _MANY * self.failures and self.kind.subtype != Subtype.TRUNCATED:
@@ -197,7 +199,7 @@ def actions(project: Project, version: str, chosen: Filter = EVERYTHING, earlier
             return []
         order, tracked = oldest_first(connection, by_version), stored_actions.tracked(connection)
         before = order[: order.index(version)]
-        known = modes.listing(connection)
+        known = [] if chosen.selects_by_label else modes.listing(connection)
         of_modes = {Kind(mode.category, mode.name): mode_failures(connection, mode, version, chosen) for mode in known}
         causes = _causes(by_version[version]) | {
             kind: sum(_causes(each.totals).values(), Counter()) for kind, each in of_modes.items()
