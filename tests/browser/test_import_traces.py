@@ -15,6 +15,6 @@ def test_a_trace_is_imported_as_its_model_calls(page, server, sqlite_project, tm
     expect(page.get_by_role("radio", name="Trace")).to_be_checked()
     page.get_by_text("Model call", exact=True).click()
     settle(page)
-    page.get_by_role("button", name="Import", exact=True).click()
+    page.get_by_test_id("stMain").get_by_role("button", name="Import", exact=True).click()
     expect(page.get_by_text("Imported 2 records")).to_be_visible()
     assert [each.record.generation for each in stored(sqlite_project)] == ["", ANSWER]

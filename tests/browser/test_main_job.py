@@ -20,7 +20,7 @@ def upload(page, path, version):
     page.keyboard.press("Enter")
     expect(page.locator(".triage-table")).to_contain_text(version)
     settle(page)
-    page.get_by_role("button", name="Import", exact=True).click()
+    page.get_by_test_id("stMain").get_by_role("button", name="Import", exact=True).click()
     expect(page.get_by_text(re.compile(rf"Imported \d+ records into {path.name}"))).to_be_visible()
     settle(page)
 

@@ -43,7 +43,7 @@ def test_an_imports_message_is_gone_on_the_next_visit(server, page, tmp_path):
     page.goto(f"{server.url}/upload")
     rows = [output("other", number) for number in range(5)]
     page.locator("input[type=file]").first.set_input_files(write_jsonl(tmp_path / "run.jsonl", rows))
-    page.get_by_role("button", name="Import", exact=True).click()
+    page.get_by_test_id("stMain").get_by_role("button", name="Import", exact=True).click()
     expect(page.get_by_text("Imported 5 records")).to_be_visible()
     page.get_by_role("link", name="See the overview").click()
     expect(page.get_by_role("heading", name="Overview")).to_be_visible()

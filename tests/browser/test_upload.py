@@ -27,7 +27,7 @@ def test_mapping_labels_a_late_bad_row_and_a_batchs_requests(page, server, sqlit
     pick(page, "Output column", "response")
     page.get_by_text("More columns").click()
     pick(page, "Your label column", "verdict")
-    start = page.get_by_role("button", name="Import", exact=True)
+    start = page.get_by_test_id("stMain").get_by_role("button", name="Import", exact=True)
     expect(start).to_be_disabled()
     pick(page, "Bad", "Other failure")
     start.click()
@@ -60,7 +60,7 @@ def test_choosing_the_encoding_of_records_and_reviews(page, server, sqlite_proje
     pick(page, "Encoding", "UTF-8")
     expect(page.get_by_role("alert")).to_contain_text("line 1: it has bytes that are not UTF-8 text")
     pick(page, "Encoding", "Shift JIS")
-    page.get_by_role("button", name="Import", exact=True).click()
+    page.get_by_test_id("stMain").get_by_role("button", name="Import", exact=True).click()
     expect(page.get_by_text("Imported 1 record into")).to_contain_text("read as Shift JIS")
 
     settle(page)
@@ -96,7 +96,7 @@ def test_following_each_warning_gives_the_right_import(page, server, sqlite_proj
     for box in ("Lists are several samples", "Skip uneven rows", "Skip bad rows"):
         page.get_by_text(box, exact=True).click()
         settle(page)
-    page.get_by_role("button", name="Import", exact=True).click()
+    page.get_by_test_id("stMain").get_by_role("button", name="Import", exact=True).click()
     expect(page.get_by_text("Imported 2 records")).to_contain_text("Skipped line 4")
     records = [
         (each.record.generation, each.record.reference, each.record.temperature) for each in stored(sqlite_project)
