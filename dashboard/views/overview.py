@@ -46,6 +46,8 @@ def render() -> None:
         notice(words("overview.no_match"))
         return
     _brief(project, chosen)
+    if session.in_demo():
+        _demo_tour()
     by_version = session.cached(_passes, project, chosen)
     if latest_versions.are_many(list(every)):
         _trend(every, covers_content=not caution(by_version))
@@ -81,6 +83,20 @@ def _sections(project: Project, versions: Sequence[VersionStats], chosen: Filter
     if graded := session.cached(reasons, project, shown):
         found["grader"] = lambda: _grader_reasons(graded, shown.model_version)
     return {**found, "causes": lambda: causes.by_version(versions, chosen)}
+
+
+def _demo_tour() -> None:
+    stops: list[tuple[str, str, dict[str, str]]] = [
+        (words("demo_tour.causes"), "attribution", {}),
+        (words("demo_tour.score"), "compare", {"score": "f1_score"}),
+        (words("demo_tour.mode"), "modes", {}),
+        (words("demo_tour.episode"), "review", {"queue": "synthetic-agent-episodes"}),
+        (words("demo_tour.japanese"), "review", {"queue": "synthetic-japanese"}),
+    ]
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.caption(words("demo_tour.lead"), width="content")
+        for stop in stops:
+            navigation.link(*stop)
 
 
 def _brief(project: Project, chosen: Filter) -> None:

@@ -27,6 +27,8 @@ def render() -> None:
     project = session.current_project()
     st.title(words("page_title.records"), anchor=False)
     chosen = filters.filter_bar(filters.EVERY)
+    if session.in_demo():  # Its synthetic examples are stored as probe outputs, so that no rate counts them.
+        chosen = msgspec.structs.replace(chosen, probes=True)
     asked = st.query_params.get("page", "1")
     number = max(1, int(asked)) if asked.isdecimal() and len(asked) < 9 else 1
     order = next((each for each in RecordOrder if each == st.query_params.get("order")), RecordOrder.IMPORTED)

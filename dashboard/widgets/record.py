@@ -93,7 +93,7 @@ def _sources(stored: ShownRecord) -> None:
 
 def _output(stored: ShownRecord, turns: Timeline | None) -> None:
     record = stored.record
-    kind = "probe" if stored.probe else "conversation" if turns else "output"
+    kind = "probe" if stored.probe and not record.metadata.get("synthetic") else "conversation" if turns else "output"
     title = Message(f"record_title.{kind}", version=record.model_version or UNNAMED_VERSION)
     if record.temperature is not None:
         title = Message("record_text.at_temperature", title=title, temperature=record.temperature)
