@@ -27,7 +27,7 @@ class Reviewer:
         )
         self.reply = cards.answer(self.project, self.stream, request)
         self.sent = for_browser(self.reply)
-        assert self.reply.problem is None
+        assert self.reply.problem is None, self.reply.problem
         dealt = self.reply.hand
         self.hand = [card for card in self.hand if card.key not in dealt.withdrawn] + dealt.cards
         self.outbox, self.after = [], dealt.after
