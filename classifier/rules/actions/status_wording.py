@@ -64,7 +64,7 @@ _ENGLISH_CLAIM = re.compile(
 )
 _JAPANESE_CLAIM = re.compile(
     rf"(?<![未不])(?P<status>{'|'.join(japanese for _, japanese in _WORDS.values())})(?:済み?|[がは]?完了)?」?"
-    r"(?:です|でございます|(?:され|いたし|し|[とに]な[りっ])(?:ました|て(?:い|おり)ま(?:す|(?P<not>せん))))(?![らか])"
+    r"(?:です|でございます|(?:され|いたし|し|[とに]な[りっ])(?:ました|て(?:い|おり)ま(?:す|(?P<not>せん))))(?![らかと」』])"
 )
 _JAPANESE_SUBJECT = re.compile(
     r"(?P<kind>[ごお]?[一-鿿ァ-ヶー][一-鿿ァ-ヶーいしみりわせ]*?)(?:番号)?(?P<id>[ （(#]*[A-Za-z-]*\d[\w-]*?[ ）)]*)?"
@@ -78,8 +78,21 @@ _NOT_ASSERTED = re.compile(
     r"|場合|たら|れば|次第|通常|もし|以前|前回|別の|他の",
     re.IGNORECASE,
 )
-_OF_ANOTHER = re.compile(r"(?i)\b(?:for|of|on|to|about|with|from|in) (?:(?:your|the|this|that) )?\Z|\ban? \Z")
-_STATUS_OF = re.compile(r"(?i)\bstatus (?:of|for) (?:\w+ )?\Z")
+# The subject opens its clause, or follows words that vouch for it. "The day your order is delivered" asserts nothing.
+_OPENS_CLAUSE = re.compile(
+    r"(?:^|[,;:!–—]|\s-|\b(?:and|but|so|however|unfortunately|news|looks like|appears|seems|confirm(?:s|ed)?|see|found"
+    r"|shows?|indicates?|(?:let|tell|inform) you(?: know)?|(?:to|can) (?:say|report)))[^\w\"“']*(?:that )?"
+    r"(?:(?:the )?(?:current )?status (?:of|for) )?(?:(?:your|the|this|that) (?:[\w-]+ )?)?\Z",
+    re.IGNORECASE,
+)
+# These have a status's word, and tell of a plan, a habit or one leg of a journey.
+_NO_STATUS = re.compile(
+    r"(?: is|['’]s) (?:shipped|dispatched|delivered|refunded) (?!and\b|now\b|already\b)\w"
+    r"|arrived (?:at|in) (?!your\b)|\b(?:delivery|shipping) is (?:still )?pending"
+    r"|(?:order|package|parcel|shipment|delivery) is (?:still )?in progress"
+    r"|(?:発送|出荷|配達|お届け|到着|返金)(?:です|でございます|とな[りっ]て)|(?:配達|お届け)して(?:い|おり)ます|(?<!手元|自宅)に到着",
+    re.IGNORECASE,
+)
 _DENIAL = re.compile(r"(?i)(?:\bnot|n['’]t|no longer) (?:yet |been )*\Z")
 _JAPANESE_DENIAL = re.compile(r"[^。、]{0,8}(?:ません|なく)")
 
@@ -124,8 +137,7 @@ def status_claims(text: str, start: int) -> Iterator[StatusClaim]:
         for said in _ENGLISH_CLAIM.finditer(sentence):
             before = sentence[: said.start()]
             is_history = (said["verb"] or "").lower() == " was" and status_named(said["status"]) in _PASSING
-            # In "the refund for your order is pending", the order is not the subject.
-            if not (is_history or (_OF_ANOTHER.search(before) and not _STATUS_OF.search(before))):
+            if not is_history and _OPENS_CLAUSE.search(before, max(0, len(before) - 100)):
                 yield from _claim(span, before, said, said, text[max(start, span[0] - 200) : span[0]])
         for said in () if sentence.isascii() else _JAPANESE_CLAIM.finditer(sentence):
             before = sentence[: said.start()]
@@ -139,6 +151,9 @@ def _claim(
     """`before` is the sentence up to the claim, and `earlier` the text just before that sentence."""
     status = next((status for status, words in _STATUS.items() if words.match(said.string, said.start("status"))), None)
     if not status or _NOT_ASSERTED.search(before):
+        return
+    nearby = _NO_STATUS.finditer(said.string, max(0, said.start() - 1), said.end() + 20)
+    if any(each.start() < said.end() for each in nearby):
         return
     noun, id_ = (subject["kind"].lower(), subject["id"] or "") if subject else ("", "")
     if noun == "it":

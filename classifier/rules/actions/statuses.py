@@ -86,6 +86,8 @@ def _contradicts(claim: StatusClaim, reply: str, thing: _Thing) -> bool:
         return False
     if claim.negated:
         return claim.status == thing.status
+    if claim.status == "approved" and "order" in (claim.kind, thing.kind) and thing.status == "pending":
+        return False  # An approved order is pending until it ships.
     return claim.status in _RULED_OUT[thing.status].split() and not mentions(thing.rest, claim.status)
 
 
