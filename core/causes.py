@@ -142,8 +142,15 @@ def chain_of(version: str, base_models: Mapping[str, str]) -> list[str]:
 
 
 def coolest(outputs: Sequence[Output], version: str) -> tuple[int, ...]:
-    """A version's outputs of known outcome at its lowest temperature; all of them if it gives no temperature."""
-    known = [i for i, each in enumerate(outputs) if each.version == version and each.category != Category.UNDETERMINED]
+    """A version's outputs of known outcome at its lowest temperature; all of them if it gives no temperature.
+
+    A probe that was cut off, as release 0.1.0 stored them, shows only the probe's own token limit.
+    """
+    known = [
+        i
+        for i, each in enumerate(outputs)
+        if each.version == version and each.category != Category.UNDETERMINED and not (each.probe and each.cut_off)
+    ]
     lowest = min((t for i in known if (t := outputs[i].temperature) is not None), default=None)
     return tuple(i for i in known if outputs[i].temperature == lowest)
 

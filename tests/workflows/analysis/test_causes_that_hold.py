@@ -230,3 +230,13 @@ def test_the_advised_run_at_temperature_0_is_used_when_no_temperature_was_given(
     assert (after.found.cause, after.within_noise) == (cause, not fails_again)
     assert "at temperature 0" not in (after.found.next_step or "")
     assert_sums_are_true(sqlite_project)
+
+
+@pytest.mark.parametrize(("version", "cause"), [("sft", Cause.TEMPERATURE), ("base", Cause.INSTRUCTION_TUNING)])
+def test_a_probe_that_was_cut_off_is_no_run(version, cause):
+    failed = Output("sft", 1.0, Category.REASONING)
+    cut_off = Output(version, 0.0, Category.FORMATTING, "truncated", token_limit=True, probe=True)
+    repeated = Output(version, 0.0, Category.NO_ERROR, probe=True)
+    assert attribute(0, [failed, cut_off], CHAIN) == attribute(0, [failed], CHAIN)
+    found = attribute(0, [failed, cut_off, repeated], CHAIN)
+    assert (found.cause, found.basis, found.evidence) == (cause, Basis.EVIDENCE, (2,))
