@@ -81,11 +81,11 @@ class Question(Prompt[VerdictT], frozen=True):
 
     topic: Topic
     weigh: Callable[[VerdictT], Fault | Support | None]
-    expected: int = 0  # The fewest verdicts that answer it in full.
+    is_whole: Callable[[Sequence[VerdictT | None]], bool] = lambda _: True  # Whether these answer it in full.
 
     def verdicts(self, reply: str) -> list[VerdictT | None]:
         found = super().verdicts(reply)
-        if self.expected and not found:
+        if not (found or self.is_whole(found)):
             raise UnusableError(Message("label.judge.missing_verdict"))
         return found
 
@@ -104,7 +104,7 @@ class Question(Prompt[VerdictT], frozen=True):
                 weighed.append(self.weigh(verdict))
             except UnusableError as error:
                 doubts.append(message_of(error))
-        if len(verdicts) < self.expected:
+        if not self.is_whole(verdicts):
             doubts.append(Message("label.judge.missing_verdict"))
         faults = [each for each in weighed if isinstance(each, Fault)]
         if doubts and not faults:

@@ -40,7 +40,11 @@ def question(record: Record, rubric: Sequence[str]) -> Question[CriterionVerdict
     if has_turns(record):
         told, item = f"{told}\n{instructions.CRITERIA_IN_TURNS}", CriterionInTurn
     shown, weigh = {**material(record), "criteria": own}, partial(_weigh, record, criteria)
-    return Question(with_reference(told, record), shown, item, Topic.RUBRIC, weigh, len(criteria))
+    return Question(with_reference(told, record), shown, item, Topic.RUBRIC, weigh, partial(_marks_all, criteria))
+
+
+def _marks_all(criteria: Sequence[str], marks: Sequence[CriterionVerdict | None]) -> bool:
+    return {mark.criterion for mark in marks if mark}.issuperset(range(1, len(criteria) + 1))
 
 
 def _weigh(record: Record, criteria: Sequence[str], mark: CriterionVerdict) -> Fault | None:

@@ -196,3 +196,10 @@ def test_a_signature_is_read_back_whatever_the_models_name(model):
     signed = Signature.of(Topic.CLAIMS, model, None, ())
     for each in (signed, signed._replace(abstainer=signed.setup), Signature(model, "", signed.setup), Signature(model)):
         assert Signature.parse(each.text) == each
+
+
+def test_a_criterion_marked_twice_does_not_stand_for_another():
+    (question,) = questions(RECORD, [Topic.RUBRIC], ["Be polite.", "Be brief."])
+    met = {"criterion": 1, "quotation": "", "reason": "It is.", "verdict": "met"}
+    assert question.read(verdicts(met, met)).abstained
+    assert not question.read(verdicts({**met, "criterion": 2}, met)).abstained
