@@ -23,7 +23,10 @@ HEARTBEAT = 0.25
 
 # Some providers report these with status 400, like a fault of one call, and with no code of their own.
 _BAD_KEY = re.compile(r"(?:valid|incorrect|missing) api.?key|api.?key (?:is )?(?:not valid|invalid|expired)", re.I)
-_NO_CREDIT = re.compile(r"credit balance|insufficient.(?:credit|balance|funds|quota)|billing hard limit", re.I)
+_NO_CREDIT = re.compile(
+    r"credit balance|insufficient.(?:credit|balance|funds|quota)|billing hard limit|API usage limit", re.I
+)
+_NO_MODEL = re.compile(r"(?:invalid|not a valid|unknown) model(?::| name| id)", re.I)
 _ABOUT_EFFORT = re.compile(r"reasoning.?effort|not support thinking", re.I)
 
 Tag = TypeVar("Tag")
@@ -174,7 +177,7 @@ class _Client:
             return Message("endpoint.add_credit", variable=variable)
         if status in (401, 403) or (status == 400 and _BAD_KEY.search(cause)):
             return Message("endpoint.fix_key", variable=variable)
-        if status in (404, 405) or 300 <= status < 400:
+        if status in (404, 405) or 300 <= status < 400 or (status == 400 and _NO_MODEL.search(cause)):
             return Message("endpoint.check_base_model" if self._is_base else "endpoint.check_model")
         if status in (400, 422) and self._endpoint.reasoning_effort and _ABOUT_EFFORT.search(cause):
             return Message("endpoint.fix_effort")
