@@ -9,6 +9,7 @@ from llm_triage.core.taxonomy import Check
 
 ENOUGH = 0.5  # Of each side's records.
 _UNEVEN = 0.1  # A gap between the sides' shares that is worth a note.
+_MOST_NAMED = 5  # More sides than this are counted, and not named.
 
 
 class Scope(NamedTuple):
@@ -34,6 +35,9 @@ class Scope(NamedTuple):
         compared += [Message(f"scope.{check}") for check in (Check.FORMAT, Check.INSTRUCTIONS) if check in self.checks]
         if not any(self.checked):
             return sentences(Message("scope.only", compared=compared), Message("scope.no_content"))
+        if len(names) > _MOST_NAMED:
+            short = sum(share < ENOUGH for share in self.shares)
+            return Message("scope.many_versions", short=short, versions=len(names), compared=compared)
         return Message("scope.some_content", shares=self.share_texts(names), compared=compared)
 
     def share_texts(self, names: Sequence[str]) -> list[Message]:

@@ -38,6 +38,10 @@ def former_names(connection: Connection, field: NamedField) -> Renames:
 def rename_dataset(connection: Connection, old: str, new: str) -> None:
     renames = func.coalesce(imports.c.renames, "{}")
     connection.execute(imports.update().where(imports.c.dataset == old, _COMPLETE).values(dataset=new, renames=renames))
+    if samples := state.setting(connection, "judge_samples"):
+        for among in (sample["among"] for sample in samples):
+            among["dataset"] = [new if name == old else name for name in among.get("dataset", ())]
+        state.set_setting(connection, "judge_samples", samples)
     _finish(connection, "dataset", old, new)
 
 

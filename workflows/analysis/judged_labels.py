@@ -12,6 +12,7 @@ from llm_triage.analytics.analysis.scorecard import ScoredRecord
 from llm_triage.classifier.judge import Signature, Topic, questions
 from llm_triage.classifier.merging import merge
 from llm_triage.classifier.rules_labeller import RulesLabeller
+from llm_triage.core.criteria import criteria_of
 from llm_triage.core.filters import EVERYTHING
 from llm_triage.core.message import Message
 from llm_triage.core.review import ANSWERED
@@ -31,11 +32,15 @@ class JudgedFrame(NamedTuple):
     unused: tuple[Message, ...] = ()  # Why a check does not count.
     agreement: JudgeAgreement | None = None  # None if no judge counts.
     sample: tuple[int, int] | None = None  # Prompts, drawn and shared, if `frame` was cut down to a random sample.
+    unlike_criteria: int = 0  # Prompts whose sides were held to different criteria.
 
     @property
     def notes(self) -> tuple[Message, ...]:
         sample = self.sample and Message("judge.compared.on_sample", prompts=self.sample[0], shared=self.sample[1])
-        return tuple(filter(None, (sample, self.agreement and self.agreement.summary, *self.unused)))
+        unlike = (
+            Message("judge.compared.unlike_criteria", prompts=self.unlike_criteria) if self.unlike_criteria else None
+        )
+        return tuple(filter(None, (sample, unlike, self.agreement and self.agreement.summary, *self.unused)))
 
 
 class _Coverage(NamedTuple):
@@ -66,13 +71,34 @@ def with_judge(connection: Connection, frame: pd.DataFrame, by: By, sides: Seque
         frame, sample = frame[frame["prompt_hash"].isin(drawn)], (drawn.nunique(), compared["prompt_hash"].nunique())
     assessed = assessed[assessed["setup"] == assessed["labeller"].map({name: used[name].setup for name in used})]
     labelled = _labelled(connection, frame, assessed[assessed["record"].isin(frame["record"])])
-    return JudgedFrame(labelled, unused, _agreement(connection, assessed), sample)
+    counted = compared[compared["record"].isin(frame["record"])]
+    unlike = _unlike_criteria(connection, counted, by) if Topic.RUBRIC.labeller in used else 0
+    return JudgedFrame(labelled, unused, _agreement(connection, assessed), sample, unlike)
+
+
+def _unlike_criteria(connection: Connection, compared: pd.DataFrame, by: By) -> int:
+    """On how many prompts the sides' own criteria differ, in more than their order."""
+    own = {
+        each.row: frozenset(criteria_of(each.record.metadata))
+        for chunk in chunks(compared["record"].tolist())
+        for each in records.by_rows(connection, chunk, findings=False)
+    }
+    held = compared[["prompt_hash", by.value]].assign(criteria=compared["record"].map(own)).drop_duplicates()
+    sides = held.groupby(["prompt_hash", "criteria"], sort=False).size().reset_index(name="sides")
+    return sides.loc[sides["sides"] < compared[by.value].nunique(), "prompt_hash"].nunique()
 
 
 def _assessed(connection: Connection) -> pd.DataFrame:
-    """The judge's assessments, each with the set-up that was last asked."""
+    """The judge's assessments, each with the set-up that was last asked.
+
+    A set-up that has given no verdict at all, as when a run stopped on an error, displaces none that has.
+    """
     assessed = assessment_frame(connection, JUDGES, beside=RulesLabeller.name)
     signatures = {version: Signature.parse(version) for version in assessed["version"].unique()}
+    working = {signatures[version].setup for version in assessed.loc[~assessed["abstained"], "version"].unique()}
+    for version, each in signatures.items():
+        if each.setup in working and each.abstainer not in working:
+            signatures[version] = each._replace(abstainer="")
     kept_from_before = assessed["version"].isin([version for version, each in signatures.items() if each.abstainer])
     return assessed.assign(
         setup=assessed["version"].map({version: each.last_asked for version, each in signatures.items()}),

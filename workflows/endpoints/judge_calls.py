@@ -133,14 +133,18 @@ class CallLog:
     ) -> None:
         """Gives `receive` each answer, or why there is none. Only answers are cached, each as it arrives."""
         waiting: dict[str, list[Tag]] = {}
+        made: dict[str, UnusableError | None] = {}  # This run's calls, and why any gave no answer.
 
         def uncached() -> Iterator[tuple[JudgeCall, Call]]:
             for tag, asked in calls:
                 heartbeat()
                 if asked.key in waiting:
                     waiting[asked.key].append(tag)
+                elif error := made.get(asked.key):
+                    receive(tag, error)
                 elif (reply := asked.cached(project)) is not None:
-                    self.answers, self.cached = self.answers + 1, self.cached + 1
+                    self.answers += 1
+                    self.cached += asked.key not in made
                     receive(tag, reply)
                 else:
                     waiting[asked.key] = [tag]
@@ -149,6 +153,7 @@ class CallLog:
         with closing(call_all(endpoint, uncached(), heartbeat)) as replies:
             for asked, reply in replies:
                 answer = self._answer_in(asked, reply)
+                made[asked.key] = None if isinstance(answer, str) else answer
                 if isinstance(answer, str):
                     with project.database.write(durable=False) as connection:
                         judge.save_reply(connection, asked.key, asked.row, answer)

@@ -118,13 +118,14 @@ class _Run:
             self._result.changed += relabel(self._project, Filter(key=keys, probes=True), reuse=True)
 
     def _or_earlier(self, connection: Connection, row: int, new: Signed) -> Signed:
-        """An abstention never replaces a verdict. The verdict's signature then tells comparisons of the abstention."""
+        """An abstention never replaces a verdict. The signature then tells comparisons of both set-ups."""
         earlier = assessments.of_rows(connection, [row], [new.labeller]).get(row) if new.assessment.abstained else None
-        if not earlier or earlier[0].assessment.abstained:
+        if not earlier:
             return new
-        self._result.kept += 1
+        kept = new if earlier[0].assessment.abstained else earlier[0]
+        self._result.kept += kept is not new
         signature, setup = Signature.parse(earlier[0].version), Signature.parse(new.version).setup
-        return earlier[0]._replace(version=signature._replace(abstainer="" if setup == signature.setup else setup).text)
+        return kept._replace(version=signature._replace(abstainer="" if setup == signature.setup else setup).text)
 
     def _report(self) -> None:
         done, total = self._result.asked, self._plan.count.questions

@@ -105,7 +105,8 @@ def run(project: Project, planned: PairPlan, progress: Progress = silent) -> Pai
         answers = [
             PairAnswer(outputs.a, outputs.b, winners[0] if winners[0] is winners[1] else Winner.SPLIT, judge=judge)
             for outputs, winners in said.items()
-            if len(winners) == 2
+            # Identical outputs alone must not make a judge that never answered the latest set-up.
+            if len(winners) == 2 and (log.answers or not planned.count.questions)
         ]
         for chunk in chunks(answers, _BATCH):
             with project.database.write() as connection:

@@ -69,3 +69,10 @@ def test_a_trend_warns_if_any_version_is_unchecked(prompts):
     runs = run("v1", [OK]), run("v2", [OK], prompt_hash=prompts), run("v3", [OK], checked="refusal")
     assert "and 0% of the outputs of v3" in trend(frame(*runs), ["v1", "v2", "v3"]).warning
     assert trend(frame(*runs), ["v1", "v2"]).warning is None
+
+
+def test_a_warning_about_many_versions_names_none():
+    versions = [f"v{n}" for n in range(12)]
+    runs = [run(name, [OK] * 4, checked="answer" if name == "v0" else "refusal") for name in versions]
+    warning = trend(frame(*runs), versions).warning
+    assert "11 of 12 versions" in warning and "v7" not in warning

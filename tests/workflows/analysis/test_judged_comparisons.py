@@ -6,12 +6,13 @@ import random
 import pytest
 
 from llm_triage.analytics.analysis.scores import Score
-from llm_triage.core.errors import InputError
+from llm_triage.core.errors import EndpointError, InputError
 from llm_triage.core.filters import EVERYTHING, Filter
 from llm_triage.workflows.analysis import audit_samples, comparing
 from llm_triage.workflows.endpoints import judge_calls, judge_settings, judging, rubric_trial
 from llm_triage.workflows.endpoints.client import Reply
 from llm_triage.workflows.endpoints.endpoint_settings import Endpoint, Use
+from llm_triage.workflows.project import mending
 from llm_triage.workflows.report import reporting
 from support.audits import answer, sampled
 from support.commands import invoke
@@ -85,6 +86,40 @@ def test_a_random_sample_counts_and_scores_keep_every_prompt(team):
     judge(team, Filter(search="poor"))
     assert figures(team)["difference"] == found["difference"]
     assert judge(team, sample=30).log.cached >= 40 and figures(team)["paired_prompts"] == 30
+
+
+def test_a_sample_outlives_a_rename_of_its_dataset(team):
+    judge(team, Filter(dataset=("synthetic",)), sample=20)
+    mending.rename_dataset(team, "synthetic", "chats")
+    assert figures(team)["judge_sample"] == {"prompts": 20, "shared_prompts": 40}
+
+
+def test_a_set_up_that_gave_no_verdict_changes_no_comparison(team, script):
+    script["reply"] = lambda told, said: "No idea." if said.endswith(" 0.") else marks("poor" in said)
+    judge(team)
+    before = figures(team)
+    script["reply"] = lambda told, said: ""
+    with pytest.raises(EndpointError):
+        judge(team, effort="high")
+    assert before["label_source"] == "judge" and figures(team) == before
+
+
+def test_a_note_counts_the_prompts_whose_criteria_differ(sqlite_project, script):
+    own = [["Short.", "Kind."], ["Kind.", "Short."], ["Short."], None]
+    first = [{**row, "criteria": own[0]} for row in chats("v1", 0, 4)]
+    add(sqlite_project, first + [{**row, "criteria": each} for row, each in zip(chats("v2", 0, 4), own, strict=True)])
+    script["reply"] = lambda told, said: marks(True)
+    judge(sqlite_project)
+    assert any("differ between the sides on 2 prompts" in note for note in figures(sqlite_project)["notes"])
+
+
+@pytest.mark.parametrize("reply", [marks(False), "No idea."])
+def test_identical_checks_take_one_call_and_are_not_counted_as_cached(sqlite_project, script, reply):
+    add(sqlite_project, chats("v1", 0, 2) + chats("v2", 0, 2))
+    sent = []
+    script["reply"] = lambda told, said: sent.append(said) or reply
+    result = judge(sqlite_project)
+    assert (result.asked, result.log.cached, len(sent)) == (4, 0, 2)
 
 
 def test_records_that_were_picked_do_not_count(team):

@@ -57,6 +57,16 @@ def test_only_the_latest_set_up_counts_and_picked_prompts_are_flagged(sqlite_pro
     assert (found.judge.prompts, found.picked) == (6, True)
 
 
+def test_a_run_with_no_answer_keeps_the_earlier_win_rate(sqlite_project):
+    add(sqlite_project, chats("v1", 2, 6) + chats("v2", 0, 6))
+    with mock_endpoint(prefers_good) as server:
+        judge(sqlite_project, server)
+        before = pairwise.result(sqlite_project, "v1", "v2")
+        server.script = lambda body: "Both."
+        assert judge(sqlite_project, server, rubric=["It is new."]).answered == 0
+    assert pairwise.result(sqlite_project, "v1", "v2") == before
+
+
 def test_peoples_answers_are_kept_apart_and_only_ever_added(project):
     add(project, chats("v1", 4, 4) + chats("v2", 0, 4))
     with mock_endpoint(prefers_good) as server:
