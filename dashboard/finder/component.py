@@ -67,6 +67,14 @@ def audit_queue(project: Project, mode: Mode) -> None:
             _show(project, mode, audit.audit.id, cards, audit.progress, [Message(f"mode_audit.{note}")])
 
 
+def save_waiting(project: Project, mode: Mode) -> None:
+    """Shows nothing. Streamlit may drop an answer that is sent as the queue is left, so the browser sends it again."""
+    _receive_if_leaving(project, mode)
+    data = {"owner": _owner(project), "saved": st.session_state[_SAVED], "stream": "", "records": [], "unseen": True}
+    with st.container(key="waiting_marks"):
+        _mount(key=_KEY, data=data, on_sync_change=partial(_receive_if_leaving, project, mode))
+
+
 def _show(
     project: Project,
     mode: Mode,

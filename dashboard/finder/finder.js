@@ -32,7 +32,7 @@ class Finder {
 
   update(data, trigger) {
     if (data.stream !== this.data?.stream) Object.assign(this, { current: null, done: [], undone: [], shown: undefined });
-    if (JSON.stringify(data.labels) !== JSON.stringify(this.data?.labels)) this.build(data.labels);
+    if (!data.unseen && JSON.stringify(data.labels) !== JSON.stringify(this.data?.labels)) this.build(data.labels);
     Object.assign(this, { data, trigger });
     this.outbox = this.outbox.filter(({ sequence }) => sequence > (data.saved[this.client] ?? 0));
     this.current ??= this.next();
@@ -46,7 +46,7 @@ class Finder {
 
   onKey(event) {
     const action = ACTIONS[letterOf(event)];
-    if (!action || event.ctrlKey || event.metaKey || event.altKey || event.composedPath()[0].closest?.(TYPING)) return;
+    if (!action || this.data.unseen || event.ctrlKey || event.metaKey || event.altKey || event.composedPath()[0].closest?.(TYPING)) return;
     event.preventDefault();
     if (!event.repeat) this.perform(action);
   }
@@ -105,6 +105,7 @@ class Finder {
   draw() {
     const { current, data, root, client, sequence, outbox } = this;
     sessionStorage.setItem(`triage-finder-${this.owner}`, JSON.stringify({ client, sequence, outbox }));
+    if (data.unseen) return root.replaceChildren();
     root.dataset.key = current?.key ?? "";
     root.dataset.unsaved = this.outbox.length;
     for (const [action, button] of Object.entries(this.buttons)) button.disabled = action === "undo" ? !this.done.length : !current;

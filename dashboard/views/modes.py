@@ -6,7 +6,7 @@ from llm_triage.core.filters import EVERYTHING, Filter
 from llm_triage.core.message import Message, words
 from llm_triage.core.modes import Mode
 from llm_triage.dashboard import session
-from llm_triage.dashboard.finder.component import finder
+from llm_triage.dashboard.finder.component import finder, save_waiting
 from llm_triage.dashboard.widgets import (
     mode_audit,
     mode_detector,
@@ -91,6 +91,8 @@ def _one_mode(project: Project, mode: Mode) -> None:
             label_visibility="collapsed",
         )
         chosen = _scope(project) if part == "find" else None
+    if part not in ("find", "audit"):
+        save_waiting(project, mode)
     if chosen is not None:
         _find(project, mode, chosen)
     elif part == "audit":

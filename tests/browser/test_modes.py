@@ -19,6 +19,9 @@ PRESS_AT_ONCE = """(truth) => Array.from({ length: 8 }, () => {
     document.body.dispatchEvent(new KeyboardEvent("keydown", press));
     return key;
 })"""
+LOSE_MESSAGES = "() => { WebSocket.prototype.send = () => {}; }"
+ALL_SAVED = """() => Object.entries(sessionStorage).every(
+    ([name, kept]) => !name.startsWith("triage-finder") || !JSON.parse(kept).outbox.length)"""
 
 
 def test_from_notes_to_a_mode_more_of_it_and_a_detector(sqlite_project, server, page):
@@ -47,9 +50,12 @@ def test_from_notes_to_a_mode_more_of_it_and_a_detector(sqlite_project, server, 
         expect(queue).to_have_attribute("data-unsaved", "0")
         answered += page.evaluate(PRESS_AT_ONCE, truth)
     answered.append(queue.get_attribute("data-key"))
+    page.evaluate(LOSE_MESSAGES)
     page.keyboard.press("y" if truth[answered[-1]] else "n")
-    page.get_by_role("radio", name="Detector").click()
+    page.wait_for_timeout(300)
+    page.goto(f"{page.url}&part=detect")
     expect(page.get_by_text("has no detector")).to_be_visible()
+    page.wait_for_function(ALL_SAVED)
     mode, keys = managing.named(sqlite_project, "Brush-off *"), {each.row: each.key for each in stored(sqlite_project)}
     marks = {keys[row]: present for row, present in marking.standing_marks(sqlite_project, mode).items()}
     assert len(marks) == 4 + len(answered) and first not in marks
