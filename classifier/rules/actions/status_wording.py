@@ -74,14 +74,15 @@ _JAPANESE_SUBJECT = re.compile(
 _NOT_ASSERTED = re.compile(
     r"\b(?:if|once|when|whenever|after|before|until|unless|whether|as soon as|in case|will|would|should|could|may|might"
     r"|ensure|make sure|said|says?|mentioned|told|thought|think|believe|assum\w+|hop\w+|not|cannot|no|usually|normally"
-    r"|other|another|previous|earlier|original|last|first|new|replacement|return|any|every|each)\b|n['’]t|['’]ll"
+    r"|other|another|previous|earlier|original|last|first|new|replacement|return|any|every|each|next|then)\b|n['’]t|['’]ll"
     r"|場合|たら|れば|次第|通常|もし|以前|前回|別の|他の",
     re.IGNORECASE,
 )
 # The subject opens its clause, or follows words that vouch for it. "The day your order is delivered" asserts nothing.
 _OPENS_CLAUSE = re.compile(
-    r"(?:^|[,;:!–—]|\s-|\b(?:and|but|so|however|unfortunately|news|looks like|appears|seems|confirm(?:s|ed)?|see|found"
-    r"|shows?|indicates?|(?:let|tell|inform) you(?: know)?|(?:to|can) (?:say|report)))[^\w\"“']*(?:that )?"
+    r"(?:^|[,;:!–—]|\s-|\b(?:and|but|so|however|unfortunately|news(?: is)?|looks like|appears|seems|confirm(?:s|ed)?"
+    r"|see|found|verified|shows?|indicates?|(?:let|tell|inform) you(?: know)?|(?:to|can) (?:say|report)))"
+    r"[^\w\"“']*(?:that )?"
     r"(?:(?:the )?(?:current )?status (?:of|for) )?(?:(?:your|the|this|that) (?:[\w-]+ )?)?\Z",
     re.IGNORECASE,
 )
