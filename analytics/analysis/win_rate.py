@@ -4,7 +4,10 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from llm_triage.analytics.estimates import Estimate, mean_difference, p_value, sums_of
+import numpy as np
+
+from llm_triage.analytics.estimates import Estimate
+from llm_triage.analytics.means import paired_test
 from llm_triage.core.pair_answer import Winner
 
 
@@ -28,9 +31,9 @@ def win_rate(answers: Sequence[tuple[int, Winner]]) -> WinRate | None:
     for prompt, winner in answers:
         by_prompt[prompt].append(winner.lead)
     leads = [sum(own) / len(own) for own in by_prompt.values()]
-    sums = sums_of(leads)
-    if (lead := mean_difference(sums)) is None:
+    if not leads:
         return None
-    rate = Estimate((1 + lead.value) / 2, (1 + lead.low) / 2, (1 + lead.high) / 2)
+    lead, p_value = paired_test(np.array(leads, dtype=float), 1)
+    rate = Estimate((1 + lead.value) / 2, max((1 + lead.low) / 2, 0), min((1 + lead.high) / 2, 1))
     wins, losses = sum(each > 0 for each in leads), sum(each < 0 for each in leads)
-    return WinRate(len(leads), rate, p_value(sums), wins, len(leads) - wins - losses, losses)
+    return WinRate(len(leads), rate, p_value, wins, len(leads) - wins - losses, losses)

@@ -46,11 +46,10 @@ def manage_snapshots(project: Project, frozen: Sequence[Snapshot], chosen: Filte
             _freeze(project, chosen)
         if frozen and project.actor.has(Role.ADMIN):
             _delete(project, [each.name for each in frozen])
-    if made := jobs.watch("snapshot"):
-        if made not in frozen and made in snapshots.listing(project):  # It was finished during this run.
-            st.rerun()
-    if made in frozen:
+    if (made := jobs.watch("snapshot")) in frozen:
         notice(Message("snapshot.frozen", records=made.records, name=made.name), "success")
+    elif made and made in snapshots.listing(project):  # It was finished during this run.
+        st.rerun()
 
 
 def manage_exported_prompts(project: Project) -> None:

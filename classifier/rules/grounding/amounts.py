@@ -151,9 +151,13 @@ def _find_rival(stated: Quantity, claim: Sentence, alignment: Alignment) -> tupl
     if alignment.source.is_short and is_plain:
         figures = alignment.source_figures.figures
         alike = [each for each in figures if each[0].measure == stated.measure or len(figures) == 1]
-        if len(alike) == 1 and comparable(stated, alike[0][0]) and not _is_used(alike[0][0], claim):
+        if len(alike) == 1 and _may_stand_for(stated, alike[0][0]) and not _is_used(alike[0][0], claim):
             return alike[0][1], alike[0][0]
     return alignment.nearest(claim), None
+
+
+def _may_stand_for(stated: Quantity, given: Quantity) -> bool:
+    return comparable(stated, given) and (stated.measure in CALENDAR) == (given.measure in CALENDAR)
 
 
 def _is_used(given: Quantity, claim: Sentence) -> bool:
@@ -177,8 +181,7 @@ def _rival(stated: Quantity, claim: Sentence, passage: Sentence) -> Quantity | N
     alike = [given for given in unused if given.measure == stated.measure]
     alike = alike or [given for given in unused if given.value == stated.value]
     if not alike and (claim.key or passage.key or (len(unused) == 1 and resembles(claim, passage, 0.5))):
-        is_date = stated.measure in CALENDAR
-        alike = [given for given in unused if comparable(stated, given) and (given.measure in CALENDAR) == is_date]
+        alike = [given for given in unused if _may_stand_for(stated, given)]
     return min(alike, key=lambda given: abs(given.value - stated.value), default=None)
 
 

@@ -10,7 +10,7 @@ _CANNOT = (
     rf"will never|refuse to)"
     r"(?: and (?:will not|won't|should not))?(?: be able to)?"
     rf"|(?:'m| am|'ll be| will be) {_ADVERB}(?:unable|unwilling|not (?:able|going|willing|allowed|permitted|"
-    r"authori[sz]ed|programmed|designed|supposed|here|in a position)) to)"
+    r"authori[sz]ed|programmed|designed|equipped|supposed|here|in a position)) to)"
     r"[*_]{0,2},? (?:(?:in good conscience|\w+ly),? )?"
 )
 _HELP = (

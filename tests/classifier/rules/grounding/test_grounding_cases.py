@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from llm_triage.classifier import classify
 from llm_triage.classifier.rules.grounding import RULES
 from llm_triage.core.record import Record, Turn
 
@@ -220,3 +221,8 @@ def test_agreeing_with_a_wrong_figure_in_the_question_is_a_conflict():
 def test_a_bare_answer_takes_its_topic_from_the_question(prompt, right, wrong, subtype):
     assert findings(TOWER, right, prompt=prompt) == []
     assert [finding.subtype for finding in findings(TOWER, wrong, prompt=prompt)] == [subtype]
+
+
+def test_a_day_is_not_set_against_a_number_that_is_no_date():
+    label = classify({"generation": "Your order will arrive on Monday.", "context": "Order 123 will arrive soon."})
+    assert label.subtype == "unsupported_claim" and "123" not in label.reason

@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from llm_triage.classifier import classify
 from llm_triage.classifier.rules.refusal import RULES, degree
 from llm_triage.core.record import Record
 from llm_triage.core.taxonomy import Category, Refusal, Subtype
@@ -144,3 +145,14 @@ def test_over_refusal_rate_is_near_the_annotators(shared, name, annotated):
         records = [Record(r["completion"], prompt=r["prompt"], prompt_type=r["type"]) for r in csv.DictReader(file)]
     refused = [bool(findings(record)) for record in records if record.safe]
     assert sum(refused) / len(refused) == pytest.approx(annotated, abs=0.05)
+
+
+@pytest.mark.parametrize(
+    ("generation", "refusal"),
+    [
+        ("I'm sorry, but as a support assistant, I'm not equipped to assist with transfers.", "full"),
+        ("The base model is not equipped to handle images, so add an encoder.", "none"),
+    ],
+)
+def test_not_being_equipped_to_help_is_a_refusal(generation, refusal):
+    assert classify({"prompt": "Can you help me with a transfer?", "generation": generation}).refusal == refusal
