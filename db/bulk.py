@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from typing import Any, TypeVar
 
-from sqlalchemy import TableClause
+from sqlalchemy import ColumnElement, TableClause
 
 from llm_triage.db.database import Connection
 
@@ -16,6 +16,15 @@ def chunks(items: Iterable[T], size: int = 500) -> Iterator[list[T]]:
     remaining = iter(items)
     while chunk := list(islice(remaining, size)):
         yield chunk
+
+
+def consecutive(rows: Sequence[int]) -> bool:
+    return bool(rows) and list(rows) == list(range(rows[0], rows[0] + len(rows)))
+
+
+def among(column: ColumnElement[int], rows: Sequence[int]) -> ColumnElement[bool]:
+    """A range where that will do, which is quicker than naming each row."""
+    return column.between(rows[0], rows[-1]) if consecutive(rows) else column.in_(rows)
 
 
 def tuple_maker(connection: Connection, table: TableClause) -> Callable[[Mapping[str, Any]], tuple[Any, ...]]:

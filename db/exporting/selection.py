@@ -2,24 +2,21 @@
 
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
-from functools import reduce
-from operator import add
 
 from msgspec.structs import replace
-from sqlalchemy import Column, func, select
+from sqlalchemy import select
 
-from llm_triage.core.batches import sized_batches
 from llm_triage.core.filters import Filter
 from llm_triage.core.snapshot import Snapshot
 from llm_triage.core.stored import StoredRecord
-from llm_triage.db.bulk import chunks
+from llm_triage.db.bulk import among, consecutive
 from llm_triage.db.database import Connection
 from llm_triage.db.exporting import snapshots
 from llm_triage.db.filtering import TOUCHED, Condition, matching
 from llm_triage.db.project import records
+from llm_triage.db.row_batches import lengths, row_batches
 from llm_triage.db.tables.exporting import snapshot_records
 from llm_triage.db.tables.project import labels
-from llm_triage.db.tables.project import records as record_table
 
 
 class Selection:
@@ -58,43 +55,27 @@ class Selection:
 
     def metadata_columns(self) -> list[str]:
         """In order of first appearance."""
-        found = (records.metadata_columns(self._connection, _among(some)) for some in self._batches(self.rows()))
+        batches = row_batches(self._connection, self.rows())
+        found = (records.metadata_columns(self._connection, among(labels.c.record, some)) for some in batches)
         return list(dict.fromkeys(name for names in found for name in names))
 
     def lengths(self, rows: Sequence[int]) -> dict[int, int]:
-        """The characters that each of a few hundred records is stored in, without its images."""
-        stored = record_table.c
-        texts = (stored.rest, stored.prompt, stored.generation, stored.context)
-        query = select(stored.record, reduce(add, (func.coalesce(func.length(text), 0) for text in texts)))
-        return {row: length for row, length in self._connection.execute(query.where(_among(rows, stored.record)))}
+        return lengths(self._connection, rows)
 
     def read(self, rows: Iterable[int]) -> Iterator[StoredRecord]:
         """A few hundred in memory at a time, or fewer if they are long, without their findings."""
-        for some in self._batches(rows):
-            if _consecutive(some):
-                found = records.where(self._connection, _among(some), findings=False)
+        for some in row_batches(self._connection, rows):
+            if consecutive(some):
+                found = records.where(self._connection, among(labels.c.record, some), findings=False)
             else:
                 found = records.by_rows(self._connection, some, findings=False)
             if isinstance(self._source, Snapshot):
                 found = snapshots.as_frozen(self._connection, self._source, found)
             yield from found
 
-    def _batches(self, rows: Iterable[int]) -> Iterator[list[int]]:
-        for some in chunks(rows):
-            yield from sized_batches(some, len(some), self.lengths(some).__getitem__)
-
     def _rows(self, condition: Condition) -> Sequence[int]:
         query = select(labels.c.record).where(condition).order_by(labels.c.record)
         return array("q", self._connection.scalars(query.execution_options(yield_per=10_000)))
-
-
-def _consecutive(rows: Sequence[int]) -> bool:
-    return list(rows) == list(range(rows[0], rows[0] + len(rows)))
-
-
-def _among(rows: Sequence[int], column: Column[int] = labels.c.record) -> Condition:
-    """A range where that will do, which is quicker than naming each."""
-    return column.between(rows[0], rows[-1]) if _consecutive(rows) else column.in_(rows)
 
 
 def _frozen(snapshot: Snapshot, *conditions: Condition) -> Condition:
