@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from enum import StrEnum
-from functools import cache, cached_property, partial
+from functools import cache, cached_property, lru_cache, partial
 from numbers import Number
 from string import Formatter
 from typing import TYPE_CHECKING, Any, Self
@@ -89,6 +89,7 @@ class Wording:
 
     def __init__(self, front_end: FrontEnd, language: str) -> None:
         self._context, self._language = front_end.value, language
+        self._template = lru_cache(maxsize=4096, typed=True)(self._look_up)
 
     def say(self, text: object) -> str:
         """A message in words. Anything else, such as a user's or a plug-in's own text, is left as it is."""
@@ -116,7 +117,7 @@ class Wording:
         """The name of a value of the taxonomy. Any other value is its own name."""
         return (self._template(f"term_name.{value}") or value) if value else ""
 
-    def _template(self, id: str, count: int | None = None) -> str | None:
+    def _look_up(self, id: str, count: int | None = None) -> str | None:
         catalogue = translations(self._language)
         if count is not None:
             if (found := catalogue.npgettext(self._context, id, id, count)) != id:
