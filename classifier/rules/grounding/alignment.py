@@ -43,6 +43,7 @@ class Alignment:
         # For each claim, the content terms that the input lacks.
         self.novel = {claim: self._novel_terms(claim) for claim in self.claims}
         self._closest: dict[Sentence, list[Sentence]] = {}
+        self._candidates: dict[Sentence, list[Sentence]] = {}
         languages = self._languages()
         # Between English and Japanese, figures and citations can still be compared.
         self.same_language = len(languages) < 2 and ComparedLanguage.OTHER not in languages
@@ -60,6 +61,12 @@ class Alignment:
     def may_be_copy(self, claim: Sentence) -> bool:
         """Only in a short copy of one passage can a name or figure that the input holds be shown to be misplaced."""
         return len(claim.terms) <= _LONGEST_COPY and not self.novel[claim]
+
+    def candidates(self, claim: Sentence) -> list[Sentence]:
+        """The passages worth reading for a claim. Each of its figures asks for them."""
+        if claim not in self._candidates:
+            self._candidates[claim] = self.source.candidates(claim.terms)
+        return self._candidates[claim]
 
     def closest(self, claim: Sentence) -> list[Sentence]:
         """The passages that the claim most resembles. A bare answer takes its topic from the question."""
@@ -89,10 +96,6 @@ class Alignment:
     @cached_property
     def _topic(self) -> set[str]:
         return terms_of(self.request[-300:] + " " + self.answer[self.start : self.start + 300])
-
-    @cached_property
-    def source_figures(self) -> FigureIndex:
-        return FigureIndex(self.source.passages)
 
     @cached_property
     def request_figures(self) -> FigureIndex:

@@ -88,7 +88,7 @@ def _is_held(stated: Quantity, claim: Sentence, alignment: Alignment) -> bool:
 
 def _spelling_it(stated: Quantity, claim: Sentence, alignment: Alignment) -> list[Sentence]:
     written = claim.text[slice(*stated.span)].partition(" ")[0].partition("-")[0].rstrip("%")
-    return [each for each in alignment.source.candidates(claim.terms) if each.is_numeric and written in each.text]
+    return [each for each in alignment.candidates(claim) if each.is_numeric and written in each.text]
 
 
 def _is_label(stated: Quantity, claim: Sentence) -> bool:
@@ -124,7 +124,7 @@ def _judge(stated: Quantity, claim: Sentence, alignment: Alignment, worked_out: 
     if is_tally and not (rival and rival.measure == stated.measure != "" and not claim.negated):
         return None
     restates = passage is not None and resembles(claim, passage, 1)
-    holders = alignment.source_figures.holders(stated, slack)
+    holders = alignment.source.figure_index.holders(stated, slack)
     if holders or alignment.request_figures.holders(stated, slack):
         # The figure is in the input, yet is wrong here if the claim is otherwise a copy of a different passage.
         if not (passage and rival and restates and _is_misplaced(stated, rival, claim, passage, holders)):
@@ -149,7 +149,7 @@ def _find_rival(stated: Quantity, claim: Sentence, alignment: Alignment) -> tupl
     # With no words to go by, a short context's only figure of the kind is the one meant.
     is_plain = len(alignment.novel[claim]) <= 1 or not alignment.same_language
     if alignment.source.is_short and is_plain:
-        figures = alignment.source_figures.figures
+        figures = alignment.source.figure_index.figures
         alike = [each for each in figures if each[0].measure == stated.measure or len(figures) == 1]
         if len(alike) == 1 and _may_stand_for(stated, alike[0][0]) and not _is_used(alike[0][0], claim):
             return alike[0][1], alike[0][0]
@@ -202,11 +202,11 @@ def _operands(
     claim: Sentence, passage: Sentence | None, alignment: Alignment, worked_out: list[Quantity]
 ) -> list[Quantity]:
     """The few figures that a claim could have been computed from: with many, any number follows by chance."""
-    figures = alignment.source_figures.figures
+    figures = alignment.source.figure_index.figures
     if len(figures) <= _MOST_OPERANDS:
         given = [figure for figure, _ in figures]
     else:
-        related = [each for each in alignment.source.candidates(claim.terms) if each.is_numeric]
+        related = [each for each in alignment.candidates(claim) if each.is_numeric]
         related.sort(key=lambda each: -len(each.terms & claim.terms))
         given = [figure for each in related[:2] for figure in each.quantities][:_MOST_OPERANDS]
     is_restated = passage and resembles(claim, passage, 1) and any(_is_used(each, claim) for each in passage.quantities)

@@ -12,13 +12,12 @@ from llm_triage.classifier.rules.grounding.units import MEASURES, UNITS
 Slack = tuple[float, float]  # The ratios of a hedged figure between which the true one may lie.
 EXACT: Slack = (1, 1)
 _MOST_READ = 20
+_KNOWN_MEASURES = MEASURES.union(CALENDAR)
 
 
 def comparable(one: Quantity, other: Quantity) -> bool:
     """Whether they could be about the same thing. A bare number could be about anything."""
-    if one.measure == other.measure:
-        return True
-    return not all(quantity.measure in MEASURES or quantity.measure in CALENDAR for quantity in (one, other))
+    return one.measure == other.measure or not (one.measure in _KNOWN_MEASURES and other.measure in _KNOWN_MEASURES)
 
 
 def _limits(stated: Quantity, slack: Slack) -> tuple[float, float]:

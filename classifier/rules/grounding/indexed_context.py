@@ -6,6 +6,7 @@ from functools import cached_property
 from itertools import chain
 
 from llm_triage.classifier.rules.grounding.fields import SHORT_VALUE, field_sentences, read_fields
+from llm_triage.classifier.rules.grounding.figures import FigureIndex
 from llm_triage.classifier.rules.grounding.schedule import read_schedule
 from llm_triage.classifier.rules.grounding.sentences import Sentence, split_sentences
 from llm_triage.classifier.rules.grounding.words import closed_up, key_terms
@@ -66,6 +67,10 @@ class IndexedContext:
             for term in passage.terms:
                 index[term].append(place)
         return index
+
+    @cached_property
+    def figure_index(self) -> FigureIndex:
+        return FigureIndex(self.passages)
 
     @cached_property
     def abbreviations(self) -> set[str]:

@@ -45,7 +45,7 @@ def flipped_negation(record: Record) -> Iterator[Finding]:
             continue
         # Another passage may say just what the claim does.
         shared = len(claim.terms & passage.terms)
-        others = alignment.source.candidates(claim.terms)
+        others = alignment.candidates(claim)
         if not any(other.negated == claim.negated and len(claim.terms & other.terms) >= shared for other in others):
             reason = Message(
                 "finding.grounding.denies_claim" if claim.negated else "finding.grounding.affirms_claim",
@@ -55,7 +55,7 @@ def flipped_negation(record: Record) -> Iterator[Finding]:
 
 
 def _may_be_denied(claim: Sentence, alignment: Alignment) -> bool:
-    return any(_restates(claim, each) for each in alignment.source.candidates(claim.terms) if each.negated)
+    return any(_restates(claim, each) for each in alignment.candidates(claim) if each.negated)
 
 
 def _restates(claim: Sentence, passage: Sentence) -> bool:

@@ -115,6 +115,8 @@ def short_terms(text: str) -> frozenset[str]:
 
 def closed_up(text: str) -> Iterator[tuple[frozenset[str], frozenset[str]]]:
     """For each word such as "Ph.D." or "e-mail", the terms of its parts, and its term when written as one word."""
+    if "-" not in text and "." not in text[:-1]:
+        return
     end = 0
     while mark := _INNER_MARK.search(text, end):  # Only the text between the spaces round a mark is read closely.
         start, end = text.rfind(" ", 0, mark.start()) + 1, text.find(" ", mark.end()) + 1 or len(text)

@@ -22,6 +22,7 @@ _DIGITS = r"(?:\d{1,3}(?:(?:,|\{,\}|\\,|,\\!| (?=000))\d{3})+(?!\d)|\d++)(?:\.\d
 
 # One character for one, so that spans still fit the original.
 _NARROW = {code + 0xFEE0: code for code in range(0x21, 0x7F)} | str.maketrans("−–\u3000\xa0\u202f’", "--   '")
+_WIDE = re.compile(f"[{''.join(map(chr, _NARROW))}]+")  # Translating a whole text is several times slower.
 _VULGAR = {"½": Fraction(1, 2), "⅓": Fraction(1, 3), "⅔": Fraction(2, 3), "¼": Fraction(1, 4), "¾": Fraction(3, 4)}
 _PARTS = {"half": 2, "third": 3, "quarter": 4, "fourth": 4, "fifth": 5, "sixth": 6, "eighth": 8, "tenth": 10}
 _SCALES = SCALE_WORDS | {"k": 1000}
@@ -72,7 +73,7 @@ class Numeral(NamedTuple):
 
 def narrow(text: str) -> str:
     """Full-width and typographic characters as their ASCII twins."""
-    return text if text.isascii() else text.translate(_NARROW)
+    return text if text.isascii() else _WIDE.sub(lambda run: run[0].translate(_NARROW), text)
 
 
 def numerals(text: str, start: int, end: int) -> list[Numeral]:

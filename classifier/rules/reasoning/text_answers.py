@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 from llm_triage.classifier.rules.grounding.lexicon import FUNCTION_WORDS, MONTHS
 from llm_triage.classifier.rules.number_words import NUMBER_WORDS
@@ -29,6 +30,7 @@ _DENIED = (
     r"(?:\bnot|\beither|either \w+ or|\b(?:isn|wasn|aren) t|rather than|instead of|unlike) (?:in |by )?{0}"
     r"|{0} (?:では(?:な|あり)|is (?:not|wrong|incorrect))"
 )
+_ANY_DENIAL = re.compile(_DENIED.format(""))
 _NAME = re.compile(r"(?<=[a-z] )\**[A-Z][a-z]+|^[A-Z][a-z]+(?= is| was|\.)")
 _TURNS = frozenset({"so", "therefore", "thus", "hence", "but", "however", "actually", "したがって", "しかし"})
 _OPERATION = re.compile(r"(\w+) ?([-+*/<>=]) ?(\w+)")
@@ -45,6 +47,7 @@ _KINDS_OF_PLACE = frozenset(
 )
 
 
+@lru_cache(maxsize=32)  # An output is compared with each of the accepted answers.
 def plain(text: str) -> str:
     """Without case, accents, articles or punctuation, a space between words."""
     if not text.isascii():
@@ -100,8 +103,7 @@ def compare_text(text: str, start: int, reference: str, prompt: str) -> AnswerMa
         ):
             if _changes_an_operator(text[slice(*span)], reference):
                 return AnswerMatch(False, span, 0.85)
-            head = re.escape(found[0] if found else wanted)
-            if not re.search(_DENIED.format(head), said) or re.search(r"\bnot\b|では", wanted):
+            if not _denies(said, found[0] if found else wanted) or re.search(r"\bnot\b|では", wanted):
                 return AnswerMatch(True, span)
             return AnswerMatch(False, span, 0.75)
         overlap = max(overlap, len(found) / max(len(telling), 1))
@@ -118,6 +120,11 @@ def _answering(text: str, spans: list[Span], asked: set[str]) -> list[Span]:
         return spans
     topic = asked - _MINOR | _TURNS
     return [spans[0], *(span for span in spans[1:] if not topic.isdisjoint(plain(text[slice(*span)]).split()))]
+
+
+def _denies(said: str, word: str) -> bool:
+    """Compiling a pattern takes longer than the rest of a comparison, so a cheaper test comes first."""
+    return bool(_ANY_DENIAL.search(said) and re.search(_DENIED.format(re.escape(word)), said))
 
 
 def _has_word(said: str, word: str) -> bool:
@@ -161,7 +168,7 @@ def _is_same_person(said: str, reference: str) -> bool:
     first, *rest = reference.split()
     if not (1 <= len(rest) <= 3 and reference.istitle() and first.isalpha()) or rest[-1].lower() in _KINDS_OF_PLACE:
         return False
-    given = re.findall(rf"\b([A-Z][a-z]{{2,20}}) {re.escape(rest[-1])}\b", said)
+    given = re.findall(rf"\b([A-Z][a-z]{{2,20}}) {re.escape(rest[-1])}\b", said) if rest[-1] in said else []
     return any(first.startswith(name) or re.fullmatch(rf"{first}(?:.?(?:y|ie))?", name) for name in given)
 
 
@@ -170,7 +177,7 @@ def _is_place_alone(said: str, reference: str) -> bool:
     place, comma, region = reference.partition(", ")
     if not (comma and _PROPER_NAME.fullmatch(region) and _PROPER_NAME.fullmatch(place)) or re.search(r"\d", reference):
         return False
-    return re.search(rf"\b{re.escape(place)}\b(?!(?:,| in| and)? [A-Z])", said) is not None
+    return place in said and re.search(rf"\b{re.escape(place)}\b(?!(?:,| in| and)? [A-Z])", said) is not None
 
 
 def _is_name_alone(said: str, reference: str) -> bool:
@@ -192,4 +199,4 @@ def _is_surname(said: str, reference: str) -> bool:
     if not (1 <= len(first) <= 2 and name.istitle() and len(last) > 3) or last.lower() in _KINDS_OF_PLACE:
         return False
     surname = f"(?i:{particle[0]})?{re.escape(last)}" if particle else re.escape(last)
-    return re.search(rf"(?:^\W*|\b(?:by|was|is) \W*){surname}\b(?! [A-Z])", said) is not None
+    return last in said and re.search(rf"(?:^\W*|\b(?:by|was|is) \W*){surname}\b(?! [A-Z])", said) is not None
