@@ -58,7 +58,7 @@ def german(tmp_path, monkeypatch):
 
 
 def test_the_example_runs():
-    assert doctest.testmod(message) == (0, 2)
+    assert doctest.testmod(message) == (0, 3)
 
 
 def test_a_message_is_text_to_a_program():
