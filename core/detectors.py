@@ -27,10 +27,11 @@ class Method(msgspec.Struct, frozen=True, omit_defaults=True):
     kind: DetectorKind
     text: str = ""  # What is searched for, or the name of the judge's model.
     models: tuple[FoldWeights, ...] = ()
-    # The rest are the judge's.
+    # The next three are the judge's.
     url: str = ""
     reasoning_effort: str | None = None
     examples: tuple[tuple[str, bool], ...] = ()  # The key and the mark of each record that the judge is shown.
+    rules: str = ""  # The version of the rules whose findings `models` learned from.
 
 
 class Detector(msgspec.Struct, frozen=True):

@@ -17,6 +17,7 @@ _BOILERPLATE = 0.9  # A word in more of the texts than this tells none of them a
 _WORDS_SHOWN = 4
 _CHARACTERS = 400
 _STEM_LENGTH = 6
+_NEGATED_VERB = re.compile(r"(?<![a-z])[a-z]+n['’]t")  # Else "don't" would give the word "don".
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
 # Numbers are left out. Japanese and Chinese have no spaces, so runs of katakana or ideographs stand for words,
 # and so does one ideograph with an ending that is no particle.
@@ -37,7 +38,8 @@ def groups(texts: Sequence[str], most: int = MOST_GROUPS, boilerplate: float = _
     from scipy.spatial.distance import squareform
     from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, TfidfVectorizer
 
-    spelled = [set(_WORD.findall(text.lower())) - ENGLISH_STOP_WORDS - {"did", "does"} for text in texts]
+    plain = (_NEGATED_VERB.sub("", text.lower()) for text in texts)
+    spelled = [set(_WORD.findall(text)) - ENGLISH_STOP_WORDS - {"did", "does"} for text in plain]
     # Forms of one word count as the most common of them.
     uses = Counter(word for own in spelled for word in own)
     usual = {_stem(word): word for word in sorted(uses, key=lambda word: (uses[word], word))}

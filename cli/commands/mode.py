@@ -104,12 +104,17 @@ def rename(project: "Project", old: str, new: str) -> None:
 
 @group.command()
 @options.uses_project
-def merge(project: "Project", name: str, into: str) -> None:
+def merge(
+    project: "Project",
+    name: str,
+    into: str,
+    ask_again: Annotated[bool, typer.Option("--ask-again", help="Reopen an audit that this would bias.")] = False,
+) -> None:
     """Merge the mode NAME into the mode INTO. A record that had either has INTO."""
     from llm_triage.workflows.modes import managing
 
     mode = managing.named_now(project, name)
-    kept = managing.merge(project, mode, managing.named_now(project, into))
+    kept = managing.merge(project, mode, managing.named_now(project, into), ask_again=ask_again)
     output.tell(Message("mode.merged", old=mode.name, new=kept.name))
 
 

@@ -150,7 +150,7 @@ def detect(
     from llm_triage.core.detectors import DetectorKind
     from llm_triage.workflows.modes import detecting, managing
 
-    mode = managing.named(project, name)
+    mode = managing.named_now(project, name)
     flags = (text is not None, pattern is not None, learned, judge)
     kinds = [kind for kind, given in zip(DetectorKind, flags, strict=True) if given]
     if len(kinds) + off > 1:
@@ -184,7 +184,10 @@ def _endpoint(project: "Project", settings: dict[str, Any]) -> "Endpoint":
     from llm_triage.workflows.endpoints import judge_settings
     from llm_triage.workflows.endpoints.endpoint_settings import Endpoint, Use
 
-    return replace(judge_settings.endpoint(project) or Endpoint(Use.JUDGE, "", ""), **settings)
+    endpoint = replace(judge_settings.endpoint(project) or Endpoint(Use.JUDGE, "", ""), **settings)
+    if not endpoint.url:
+        raise InputError(Message("mode_command.no_judge"))
+    return endpoint
 
 
 def _judge(

@@ -7,7 +7,7 @@ from llm_triage.core.message import Message, words
 from llm_triage.core.modes import Mode
 from llm_triage.core.record import digest
 from llm_triage.core.taxonomy import FAILURES, Category
-from llm_triage.dashboard.widgets.text import explained, line, literal
+from llm_triage.dashboard.widgets.text import explained, line, literal, notice
 from llm_triage.workflows.modes import managing
 from llm_triage.workflows.project import Project, Role
 
@@ -69,8 +69,13 @@ def _merge(project: Project, mode: Mode) -> None:
             f"merge_into_{mode.id}",
             placeholder=words("mode_editor.choose"),
         )
-        if st.button(words("mode_editor.merge_now"), f"merge_now_{mode.id}", disabled=into is None) and into:
-            _done(Message("mode.merged", old=mode.name, new=managing.merge(project, mode, others[into]).name))
+        if warning := managing.merge_warning(project, mode, others[into]) if into else None:
+            notice(warning, "warning")
+        ask_again = bool(warning) and st.checkbox(words("mode_merge.ask_again"), key=f"ask_again_{mode.id}_{into}")
+        blocked = into is None or (warning is not None and not ask_again)
+        if st.button(words("mode_editor.merge_now"), f"merge_now_{mode.id}", disabled=blocked) and into:
+            kept = managing.merge(project, mode, others[into], ask_again=ask_again)
+            _done(Message("mode.merged", old=mode.name, new=kept.name))
 
 
 def _delete(project: Project, mode: Mode) -> None:

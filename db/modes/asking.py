@@ -15,6 +15,13 @@ def ask(connection: Connection, audit: Audit, modes: Iterable[Mode]) -> None:
     state.touch(connection)
 
 
+def hand_over(connection: Connection, old: Mode, new: Mode | None) -> None:
+    """The audits that asked about `old` ask about `new` instead, or about nothing."""
+    pairs = asked(connection)
+    carried = {(audit, new.id) for audit, mode in pairs if new and mode == old.id}
+    state.set_setting(connection, _ASKED, sorted(carried | {pair for pair in pairs if pair[1] != old.id}))
+
+
 def asked(connection: Connection) -> set[tuple[int, int]]:
     """Pairs of an audit's id and a mode's. Either may have been deleted since."""
     return {(audit, mode) for audit, mode in state.setting(connection, _ASKED, [])}

@@ -1,5 +1,7 @@
 """Renames, moves, merges and deletes a mode, with the verdicts and the action that name it as a subtype."""
 
+from collections.abc import Collection
+
 import msgspec
 from msgspec.structs import replace
 from sqlalchemy import select, true
@@ -10,7 +12,7 @@ from llm_triage.db.analysis import actions, summary
 from llm_triage.db.bulk import chunks
 from llm_triage.db.database import Connection
 from llm_triage.db.filtering import TOUCHED
-from llm_triage.db.modes import detectors, marks, modes
+from llm_triage.db.modes import asking, detectors, marks, modes
 from llm_triage.db.project import state
 from llm_triage.db.review import history, reviews
 from llm_triage.db.tables.project import labels
@@ -28,13 +30,11 @@ def update(connection: Connection, old: Mode, new: Mode) -> None:
 
 def merge(connection: Connection, old: Mode, into: Mode, merged_by: str) -> None:
     """A record that had either mode has the merged one, so its marks of "absent" for the other are undone."""
-    undos = []
     for one, other in ((old, into), (into, old)):
         having = [row for row, present in marks.standing(connection, one, true()).items() if present]
-        against = (mark for own in marks.of_records(connection, [other], having).values() for mark in not_undone(own))
-        undos += [mark.undone_by(merged_by) for mark in against if not mark.present]
-    marks.append(connection, undos)
+        undo_absent(connection, other, having, merged_by)
     marks.move(connection, old, into)
+    asking.hand_over(connection, old, into)
     detectors.outdate(connection, into)
     modes.save(connection, replace(into, definition=into.definition or old.definition))
     modes.remember_name(connection, old, into.id)
@@ -43,9 +43,15 @@ def merge(connection: Connection, old: Mode, into: Mode, merged_by: str) -> None
     modes.delete(connection, old)
 
 
+def undo_absent(connection: Connection, mode: Mode, rows: Collection[int], undone_by: str) -> None:
+    live = (mark for own in marks.of_records(connection, [mode], rows).values() for mark in not_undone(own))
+    marks.append(connection, [mark.undone_by(undone_by) for mark in live if not mark.present])
+
+
 def delete(connection: Connection, mode: Mode) -> None:
     """Its marks and its action go. A verdict that had it as a subtype keeps the rest."""
     modes.remember_name(connection, mode, modes.DELETED)
+    asking.hand_over(connection, mode, None)
     _set_subtype(connection, mode.name, None)
     for kind in actions.tracked(connection):
         if kind.subtype == mode.name:

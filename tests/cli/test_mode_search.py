@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from llm_triage.core.errors import InputError
+from llm_triage.core.errors import InputError, NotFoundError
 from support.commands import invoke
 from support.house_habits import brush_offs
 from support.mock_endpoint import mock_endpoint, verdicts
@@ -28,7 +28,14 @@ def test_from_notes_to_a_detector(sqlite_project, monkeypatch):
     for flags in (["--text", "a", "--learned"], ["--text", "a", "--limit", "1"]):
         with pytest.raises(InputError, match="--judge"):
             invoke(["mode", "detect", "brush-off", *flags])
+    with pytest.raises(InputError, match="No judge is set up"):
+        invoke(["mode", "detect", "brush-off", "--judge"])
     with mock_endpoint(lambda body: verdicts({"reason": "No.", "verdict": "absent"})) as model:
         judged = ["mode", "detect", "brush-off", "--judge", "--url", model.url, "--model", "m", "--limit", "3"]
         assert (invoke([*judged, "--dry-run"]), model.seen) == ("", [])
         assert json.loads(invoke([*judged, "--yes", "--json"]))["not_assessed"] == 58
+
+    invoke(["mode", "add", "Other habit"])
+    invoke(["mode", "merge", "Other habit", "brush-off", "--ask-again"])
+    with pytest.raises(NotFoundError, match="Brush-off"):
+        invoke(["mode", "detect", "Other habit", "--off"])

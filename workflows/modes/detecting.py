@@ -8,6 +8,7 @@ from typing import Any
 from llm_triage.analytics.modes.accuracy import Compared, HitRate, hit_rate
 from llm_triage.analytics.wording import rate_text
 from llm_triage.classifier.modes import matching
+from llm_triage.classifier.rules_labeller import RulesLabeller
 from llm_triage.core.detectors import Detector, DetectorKind, Method
 from llm_triage.core.errors import InputError, NotFoundError
 from llm_triage.core.filters import EVERYTHING, Filter
@@ -104,12 +105,13 @@ def detect(project: Project, mode: Mode, kind: DetectorKind, text: str = "", pro
 
 
 def bring_up_to_date(project: Project, mode: Mode, progress: Progress = silent) -> None:
-    """Assesses the records that are new, or all of them if the mode has changed. It never calls the judge."""
+    """Assesses the records that are new, or all of them if the mode or the rules have changed. It calls no judge."""
     project.require(Role.ADMIN, "run_a_detector")
     detector = detector_of(project, mode)
     if detector is None or detector.method.kind is DetectorKind.JUDGE:
         return
-    if not detector.current:
+    other_rules = detector.method.kind is DetectorKind.LEARNED and detector.method.rules != RulesLabeller.version
+    if other_rules or not detector.current:
         detect(project, mode, detector.method.kind, detector.method.text, progress)
         return
     with project.database.read() as connection:
@@ -180,7 +182,7 @@ def _learned(project: Project, mode: Mode, subjects: Sequence[Subject], progress
     }
     read = list(reading.traits_of(project, list(lessons), progress))
     models = learned.fit([lessons[row] for rows, _ in read for row in rows], [matrix for _, matrix in read])
-    return Method(DetectorKind.LEARNED, models=models)
+    return Method(DetectorKind.LEARNED, models=models, rules=RulesLabeller.version)
 
 
 def _assess(project: Project, method: Method, subjects: Sequence[Subject], progress: Progress) -> dict[int, bool]:

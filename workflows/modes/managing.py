@@ -6,15 +6,17 @@ from llm_triage.core.errors import InputError
 from llm_triage.core.filters import NO_SUBTYPE, Filter
 from llm_triage.core.glossary import entry, section
 from llm_triage.core.language import languages
-from llm_triage.core.message import Message
+from llm_triage.core.message import Message, sentences
 from llm_triage.core.modes import Mode, folded
 from llm_triage.core.taxonomy import FAILURES, Category
 from llm_triage.db.database import Connection
-from llm_triage.db.modes import changing, modes
+from llm_triage.db.modes import asking, audited, changing, modes
+from llm_triage.db.project import records
 from llm_triage.workflows.modes import marking
-from llm_triage.workflows.project import Project, Role
+from llm_triage.workflows.project import Project, Role, blinding
 
 LONGEST_NAME = 60
+_IDS_SHOWN = 5
 
 
 def listing(project: Project) -> list[Mode]:
@@ -69,15 +71,43 @@ def edit(
     return new
 
 
-def merge(project: Project, mode: Mode, into: Mode) -> Mode:
-    """`into` takes the marks, verdicts and action of `mode`, which is then gone."""
+def merge(project: Project, mode: Mode, into: Mode, *, ask_again: bool = False) -> Mode:
+    """`into` takes the marks, verdicts, audits and action of `mode`, which is then gone.
+
+    A merge that would bias an audit is refused, unless `ask_again` lets it undo the answers that are in doubt.
+    """
     project.require(Role.ADMIN, "change_a_mode")
     if mode.id == into.id:
         raise InputError(Message("mode.merge_with_itself", name=into.name))
     with project.database.write() as connection:
         old, kept = modes.by_id(connection, mode.id), modes.by_id(connection, into.id)
+        if not ask_again and (warning := _merge_warning(project, connection, old, kept)):
+            raise InputError(warning)
+        for each in list(audited.biased_by_merging(connection, old, kept)):
+            changing.undo_absent(connection, each.mode, each.unchecked, project.actor.name)
+            asking.ask(connection, each.audit, [kept])
         changing.merge(connection, old, kept, project.actor.name)
         return modes.by_id(connection, into.id)
+
+
+def merge_warning(project: Project, mode: Mode, into: Mode) -> Message | None:
+    """Why the merge needs `ask_again`, if it does."""
+    with project.database.read() as connection:
+        return _merge_warning(project, connection, mode, into)
+
+
+def _merge_warning(project: Project, connection: Connection, mode: Mode, into: Mode) -> Message | None:
+    if not (biased := list(audited.biased_by_merging(connection, mode, into))):
+        return None
+    overturned = sorted({row for each in biased for row in each.overturned})
+    examples = blinding.without_withheld(project, connection, records.by_rows(connection, overturned[:_IDS_SHOWN]))
+    ids = [each.record.id or each.key for each in examples]
+    unchecked = {row for each in biased for row in each.unchecked}
+    return sentences(
+        Message("mode_merge.would_bias", records=len(overturned)),
+        Message("mode_merge.examples", ids=ids) if ids else None,
+        Message("mode_merge.choices", records=len(unchecked)),
+    )
 
 
 def delete_warning(project: Project, mode: Mode) -> Message:

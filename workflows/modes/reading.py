@@ -41,7 +41,8 @@ def traits_of(
             own = [each.row for each in batch]
             with project.database.read() as connection:
                 signed = assessments.of_rows(connection, own, [RulesLabeller.name])
-            said = {row: first.assessment for row, (first, *_) in signed.items()}
+            # Findings of other rules would set apart the versions that were imported before the rules changed.
+            said = {row: one.assessment for row, (one, *_) in signed.items() if one.version == RulesLabeller.version}
             yield own, [RuledRecord(each.record, said.get(each.row)) for each in batch]
 
     return map_batches(partial(traits, characters=characters or CHARACTERS), ruled())

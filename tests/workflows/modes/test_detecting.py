@@ -3,11 +3,14 @@ from statistics import fmean
 
 import pytest
 
+from llm_triage.classifier import rules_labeller
 from llm_triage.classifier.rules.formatting import patterns
 from llm_triage.core.detectors import DetectorKind
 from llm_triage.core.errors import InputError, NotFoundError
 from llm_triage.core.filters import Filter
 from llm_triage.core.modes import MarkSource
+from llm_triage.core.prelabel import Finding
+from llm_triage.core.taxonomy import Category
 from llm_triage.db.modes import detectors
 from llm_triage.workflows.modes import detecting, finding, managing, marking
 from llm_triage.workflows.project import Role, catalogue
@@ -144,3 +147,32 @@ def test_searching_one_version_teaches_the_mode_and_not_that_versions_style(sqli
     found = detected(sqlite_project, mode)
     assert abs(fmean(found[:200]) - fmean(found[200:])) <= 0.03
     assert fmean(said == has for said, has in zip(found, truth.values(), strict=True)) > 0.9
+
+
+@pytest.mark.parametrize("learned_first", [True, False])
+def test_a_change_of_rules_between_two_imports_makes_no_difference(sqlite_project, monkeypatch, learned_first):
+    def replies(version):
+        texts = (" ".join(Random(n).sample("abcdefghijklmnopqrstuvwxyz", 9)) + "." for n in range(100))
+        return [
+            ({"id": f"{version}-{n}", "prompt": f"{n}", "generation": text, "model_version": version}, n % 4 == 0)
+            for n, text in enumerate(texts)
+        ]
+
+    def own_rule(record):
+        if int(record.prompt) % 4 == 0:
+            yield Finding(Category.OTHER, "The team's rule found it.")
+
+    with monkeypatch.context() as earlier:
+        earlier.setattr(rules_labeller, "_OWN", (("own_rule", own_rule),))
+        earlier.setattr(rules_labeller.RulesLabeller, "version", "earlier")
+        mode, truth = with_habit(sqlite_project, replies("v1"))
+        marking.mark(sqlite_project, mode, truth, MarkSource.FILE)
+        if learned_first:
+            detecting.detect(sqlite_project, mode, DetectorKind.LEARNED)
+            assert detected(sqlite_project, mode) == [*truth.values()]
+    add(sqlite_project, [row for row, _ in replies("v2")], "later")
+    if not learned_first:
+        detecting.detect(sqlite_project, mode, DetectorKind.LEARNED)
+    detecting.bring_up_to_date(sqlite_project, mode)
+    found = detected(sqlite_project, mode)
+    assert None not in found and found[:100] == found[100:]

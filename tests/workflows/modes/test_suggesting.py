@@ -3,6 +3,7 @@ import json
 import pytest
 from msgspec.structs import replace
 
+from llm_triage.analytics.modes.grouping import groups
 from llm_triage.core.errors import EndpointError, InputError, NotFoundError
 from llm_triage.core.filters import EVERYTHING
 from llm_triage.workflows.endpoints import judge_suggestions
@@ -89,3 +90,8 @@ def test_the_judges_invented_examples_are_dropped_and_junk_changes_nothing(sqlit
     (found,) = suggestions.listing(sqlite_project)
     assert (found.suggestion.name, found.suggestion.category) == ("Brush-off", "other")
     assert [suggesting.notes_on(each) for each in found.examples] == [each["note"] for each in sent["records"][:2]]
+
+
+def test_half_of_a_contraction_is_no_shared_word():
+    (found,) = groups(["Doesn't cite sources.", "It doesn’t cite sources.", "Doesn't cite any sources."], boilerplate=1)
+    assert found.words == ("cite", "sources")
