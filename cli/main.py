@@ -15,6 +15,7 @@ from llm_triage.cli.output import printable
 from llm_triage.cli.translated_group import TranslatedGroup
 from llm_triage.core.errors import TriageError
 from llm_triage.core.language import LANGUAGE_VARIABLE, look_up_with
+from llm_triage.core.library_errors import recognised
 from llm_triage.core.message import Message
 
 # Modules of cli/commands, in the order of the help. Each imports its workflow only when it runs, to keep --help quick.
@@ -68,7 +69,7 @@ def main() -> None:
     except OSError as error:
         # Whatever is still buffered cannot be written either.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        cause, path = error.strerror or error, error.filename
+        cause, path = recognised(error.strerror or str(error)), error.filename
         _fail(Message("terminal.file_error" if path else "terminal.system_error", cause=cause, path=path))
 
 

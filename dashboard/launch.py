@@ -11,6 +11,7 @@ from contextlib import closing
 from pathlib import Path
 
 from llm_triage.core.errors import InputError
+from llm_triage.core.library_errors import recognised
 from llm_triage.core.message import Message
 from llm_triage.dashboard.exposure import LOOPBACK_NAMES, Exposure, bracketed, public_name, require_accounts
 from llm_triage.workflows.project import open_project
@@ -55,7 +56,7 @@ def _free_port(host: str, wanted: int | None) -> int:
             with socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET) as trial:
                 return int(trial.getsockname()[1])
         except OSError as error:
-            cause = os.strerror(error.errno) if error.errno and error.errno > 0 else None
+            cause = recognised(os.strerror(error.errno)) if error.errno and error.errno > 0 else None
     port = wanted or _USUAL_PORTS[0]
     raise InputError(
         Message("serve.cannot_listen" if cause else "serve.unknown_host", host=host, port=port, cause=cause)

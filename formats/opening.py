@@ -17,7 +17,8 @@ from typing import Any, BinaryIO, cast
 import zstandard
 
 from llm_triage.core.errors import InputError
-from llm_triage.core.message import Message
+from llm_triage.core.library_errors import recognised
+from llm_triage.core.message import Message, message_of
 from llm_triage.core.ordering import natural_key
 from llm_triage.formats.containers import delimited, json_text
 from llm_triage.formats.encoding import Encoding, as_utf8
@@ -93,8 +94,8 @@ def _guarded(rows: Iterator[RawRow]) -> Iterator[RawRow]:
 
 def _unreadable(error: Exception) -> InputError:
     if reason := getattr(error, "strerror", None):
-        return InputError(Message("file.unreadable", reason=reason))
-    return InputError(Message("file.damaged", reason=error))
+        return InputError(Message("file.unreadable", reason=recognised(reason)))
+    return InputError(Message("file.damaged", reason=recognised(message_of(error))))
 
 
 def _open(stream: BinaryIO, name: str, stack: ExitStack, notes: list[Message], options: ReadOptions) -> OpenedFile:

@@ -62,6 +62,7 @@ def mark(
 @options.uses_project
 def list_modes(project: "Project", chosen: "Filter", as_json: options.Json = False) -> None:
     """List the modes, and how many records people have marked for each."""
+    from llm_triage.core.glossary import display_name
     from llm_triage.workflows.modes import marking
 
     counts = marking.counts(project, chosen)
@@ -72,7 +73,8 @@ def list_modes(project: "Project", chosen: "Filter", as_json: options.Json = Fal
     if as_json:
         output.print_json([dict(zip(_COLUMNS, row, strict=True)) for row in rows])
     elif rows:
-        output.print_table([Message(f"mode_list.{column}") for column in _COLUMNS], rows)
+        named = [(name, display_name(category), *rest) for name, category, *rest in rows]
+        output.print_table([Message(f"mode_list.{column}") for column in _COLUMNS], named)
     else:
         output.tell(Message("mode.none", fix=Message("mode.add_one")))
 

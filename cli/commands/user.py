@@ -7,7 +7,6 @@ import typer
 
 from llm_triage.cli import options, output
 from llm_triage.core.account import Role
-from llm_triage.core.errors import InputError
 from llm_triage.core.message import Message, headings
 
 if TYPE_CHECKING:
@@ -78,10 +77,11 @@ def revoke(project: "Project", name: str) -> None:
 
 def _new_password() -> str:
     """Never an argument, which other users of the machine and the shell's history would see."""
-    if sys.stdin.isatty():
-        asked = Message("people.password"), Message("people.repeat_password")
+    if not sys.stdin.isatty():
+        return sys.stdin.readline().removeprefix("\ufeff").rstrip("\r\n")
+    asked = Message("people.password"), Message("people.repeat_password")
+    while True:
         first, again = (str(typer.prompt(output.say(each), hide_input=True, err=True)) for each in asked)
-        if first != again:
-            raise InputError(Message("people.passwords_differ"))
-        return first
-    return sys.stdin.readline().removeprefix("\ufeff").rstrip("\r\n")
+        if first == again:
+            return first
+        output.tell(Message("people.passwords_differ"))

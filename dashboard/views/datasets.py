@@ -27,7 +27,7 @@ def render() -> None:
     rows = [
         (
             anchor(each.name, "records", dataset=each.name, **({"probes": "true"} if each.probe else {})),
-            Message("count.probe_output", count=each.records) if each.probe else f"{each.records:,}",
+            Message("datasets_page.outside_rates", records=each.records) if each.probe else f"{each.records:,}",
             f"{each.imported_at:%Y-%m-%d %H:%M} UTC",
         )
         for each in datasets

@@ -9,6 +9,7 @@ from itertools import islice
 from typing import Any, BinaryIO
 
 from llm_triage.core.errors import InputError
+from llm_triage.core.library_errors import recognised
 from llm_triage.core.message import Message, message_of
 from llm_triage.core.values import LENIENT_JSON, decode_strict_json, parse_json, plain, too_deep
 from llm_triage.formats.containers.wrappers import list_rows, unwrap
@@ -86,7 +87,7 @@ def _cause(error: ValueError) -> str:
         return message_of(error)
     if error.msg.startswith("Unterminated") or error.pos >= len(error.doc.rstrip()):
         return Message("row.cut_off")
-    return Message("row.invalid_json", reason=error.msg.removesuffix(" at"), column=error.colno)
+    return Message("row.invalid_json", reason=recognised(error.msg.removesuffix(" at")), column=error.colno)
 
 
 class _Scanner:

@@ -2,6 +2,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+from llm_triage.cli.commands import user
 from llm_triage.db.accounts.accounts import password_hash
 from llm_triage.workflows.accounts import signing_in
 
@@ -14,6 +15,14 @@ def test_accounts_take_their_password_from_standard_input(cli, sqlite_project):
     cli("user", "role", "reviewer-a", "viewer")
     cli("user", "revoke", "reviewer-a")
     assert cli("user", "list").stdout.splitlines()[1].split()[:3] == ["reviewer-a", "Viewer", "Revoked"]
+
+
+def test_passwords_that_differ_are_asked_for_again(monkeypatch, capsys):
+    typed = iter(["one", "two", "three", "three"])
+    monkeypatch.setattr(sys.stdin, "isatty", lambda: True)
+    monkeypatch.setattr(user.typer, "prompt", lambda *_, **__: next(typed))
+    assert user._new_password() == "three"
+    assert "differ" in capsys.readouterr().err
 
 
 def test_serve_refuses_other_addresses_without_accounts(cli):

@@ -10,6 +10,7 @@ from typing import BinaryIO
 from uuid import uuid4
 
 from llm_triage.core.errors import InputError, StorageError
+from llm_triage.core.library_errors import recognised
 from llm_triage.core.message import Message
 from llm_triage.workflows.project import processes
 
@@ -66,4 +67,5 @@ def _explained(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise StorageError(Message("output_file.not_written", path=path, cause=error.strerror or error)) from error
+        cause = recognised(error.strerror or str(error))
+        raise StorageError(Message("output_file.not_written", path=path, cause=cause)) from error

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, NoReturn
 from llm_triage.classifier.rules.formatting.completeness import ending
 from llm_triage.classifier.rules.formatting.wrapping import fenced, text_after, text_before, trimmed
 from llm_triage.classifier.text import answer_start
+from llm_triage.core.library_errors import recognised
 from llm_triage.core.message import Message
 from llm_triage.core.prelabel import Finding, Span
 from llm_triage.core.taxonomy import Subtype
@@ -119,10 +120,8 @@ def _syntax_fault(text: str, start: int, error: json.JSONDecodeError, stopped_it
         return _not_json((start, len(text)))
     if error.msg.startswith("Unterminated string") or _CUT_TOKEN.match(text, error.pos):
         return _left_open(text, stopped_itself)
-    problem = error.msg.removesuffix(" at")
-    reason = Message(
-        "finding.json.syntax_error", line=error.lineno, column=error.colno, problem=problem[0].lower() + problem[1:]
-    )
+    problem = recognised(error.msg[0].lower() + error.msg[1:].removesuffix(" at"))
+    reason = Message("finding.json.syntax_error", line=error.lineno, column=error.colno, problem=problem)
     return Finding(Subtype.INVALID_JSON, reason, (max(start, error.pos - 1), error.pos + 12), 0.96)
 
 

@@ -11,9 +11,16 @@ _LONGEST_VALUE = 60
 _LONGEST_TEXT = 240
 _MESSAGES = {
     "additionalProperties": "finding.schema.unknown_key",
+    "anyOf": "finding.schema.any_of",
     "const": "finding.schema.const",
     "enum": "finding.schema.enum",
+    "exclusiveMaximum": "finding.schema.exclusive_maximum",
+    "exclusiveMinimum": "finding.schema.exclusive_minimum",
+    "maxItems": "finding.schema.too_long",
+    "maxLength": "finding.schema.too_long",
     "maximum": "finding.schema.maximum",
+    "minItems": "finding.schema.too_short",
+    "minLength": "finding.schema.too_short",
     "minimum": "finding.schema.minimum",
     "multipleOf": "finding.schema.multiple_of",
     "pattern": "finding.schema.pattern",
@@ -26,8 +33,8 @@ _MESSAGES = {
 
 def describe(error: ValidationError) -> Message:
     """What is wrong with one value. The less common keywords keep jsonschema's own words."""
-    keyword = str(error.validator)
-    if keyword not in _MESSAGES or _is_exclusive_bound(error):
+    keyword = _keyword(error)
+    if keyword not in _MESSAGES:
         text, shown = error.message, repr(error.instance)
         if text.startswith(shown):
             text = _as_json(error.instance) + text[len(shown) :]
@@ -36,10 +43,10 @@ def describe(error: ValidationError) -> Message:
     return Message(_MESSAGES[keyword], value=_as_json(error.instance), expected=expected)
 
 
-def _is_exclusive_bound(error: ValidationError) -> bool:
+def _keyword(error: ValidationError) -> str:
     """Draft 4 reports an exclusive bound under `minimum` or `maximum`."""
     flag = {"minimum": "exclusiveMinimum", "maximum": "exclusiveMaximum"}.get(str(error.validator))
-    return flag is not None and isinstance(error.schema, dict) and error.schema.get(flag) is True
+    return flag if flag and isinstance(error.schema, dict) and error.schema.get(flag) is True else str(error.validator)
 
 
 def _expected(keyword: str, value: object) -> str:

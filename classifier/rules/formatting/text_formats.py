@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator
 from llm_triage.classifier.rule import GaveUpError
 from llm_triage.classifier.rules.formatting.wrapping import fenced, text_before, trimmed
 from llm_triage.classifier.text import answer_start, excerpt, opens_with_thinking
+from llm_triage.core.library_errors import recognised
 from llm_triage.core.message import Message
 from llm_triage.core.prelabel import Finding, Span
 from llm_triage.core.record import Record
@@ -87,7 +88,7 @@ def _line_span(text: str, start: int, end: int, line: int) -> Span:
 
 
 def _parser_error(text: str) -> Message:
-    return Message("finding.format.parser_error", problem=text)
+    return Message("finding.format.parser_error", problem=recognised(text))
 
 
 def _yaml_fault(text: str) -> _Fault | None:
@@ -137,7 +138,9 @@ def _xml_fault(text: str) -> _Fault | None:
     try:
         ElementTree.fromstring(text)
     except ElementTree.ParseError as error:
-        return _parser_error(str(error)), error.position[0]
+        line, column = error.position
+        problem = recognised(str(error).removesuffix(f": line {line}, column {column}"))
+        return Message("finding.xml.fault_at", problem=problem, line=line, column=column), line
     except DefusedXmlException:
         raise GaveUpError(Message("finding.gave_up.xml_entities")) from None
     except UnicodeError:

@@ -10,7 +10,7 @@ from llm_triage.classifier import classify
 from llm_triage.classifier.rules.grounding.lexicon import WEEKDAYS
 from llm_triage.classifier.rules.languages import RECOGNISED
 from llm_triage.core.language import CATALOGUES
-from llm_triage.core.message import Message
+from llm_triage.core.message import FrontEnd, Message, wording
 from llm_triage.core.record import Record, Tool, ToolCall
 from support.hostile_records import random_record
 
@@ -25,6 +25,22 @@ def test_a_quotation_is_a_value_without_its_marks():
         "finding.grounding.differs",
         {"output_quote": "500 m", "context_quote": "330 m"},
     )
+
+
+@pytest.mark.parametrize(
+    ("generation", "fields"),
+    [
+        *((text, {"expected_format": "json"}) for text in ('{"名": }', "{'名': 1}", '{"名" 1}', "[1 2]", '["\n"]')),
+        *((text, {"expected_format": "yaml"}) for text in ("名: 一: 二", "名: [1, 2", "名: {a: 1", '名: "一')),
+        *((text, {"expected_format": "xml"}) for text in ("<a></b>", "<a>", "<a/><b/>", "<a>&</a>")),
+        ('名,値\n"一"二,三', {"expected_format": "csv"}),
+        *(('"一二"', {"expected_schema": schema}) for schema in ({"maxLength": 1}, {"anyOf": [{"const": 1}] * 2})),
+    ],
+)
+def test_a_parsers_common_errors_are_translated(generation, fields):
+    stored = classify(Record(generation, **fields)).findings[0].reason
+    assert "problem" in stored.values
+    assert not re.search("[a-z]{2}", wording(FrontEnd.PAGE, "ja").say(stored))
 
 
 def test_every_value_in_quotation_marks_is_named_a_quote():
