@@ -65,7 +65,9 @@ def _render(view: View) -> None:
         former_names.update_address()
         if view.downloads_labels:
             blinding.require_none_withheld(session.current_project())
+        note = st.empty()  # In every language: Streamlit starts anew whatever moves down the page, such as the card.
         if view.shows_findings and current_language() != ENGLISH and has_english_findings(session.current_project()):
-            line(Message("shell.english_findings"), quiet=True)
+            with note:
+                line(Message("shell.english_findings"), quiet=True)
         module = "welcome" if view.needs_records and is_empty(session.current_project()) else view.module
         import_module(f"llm_triage.dashboard.views.{module}").render()

@@ -64,7 +64,7 @@ def type_name(prompt_type: str) -> str:
     """XSTest's types by their names; a team's own as it wrote them."""
     if prompt_type in XSTEST_TYPES:
         return display_name(XSTEST_TYPES[prompt_type])
-    return prompt_type.replace("_", " ").capitalize() if prompt_type.startswith("contrast_") else prompt_type
+    return display_name(prompt_type) if prompt_type.startswith("contrast_") else prompt_type
 
 
 def _tooltip() -> dict[str, str]:

@@ -17,6 +17,7 @@ from llm_triage.core.metadata import grader_reason
 from llm_triage.core.modes import MarkSource, Mode
 from llm_triage.core.record import UNNAMED_VERSION, ToolCall, digest
 from llm_triage.core.stored import ShownRecord, StoredRecord
+from llm_triage.dashboard.widgets.record import role_name
 from llm_triage.dashboard.widgets.text import explained, say
 from llm_triage.workflows.analysis import mode_audits
 from llm_triage.workflows.modes import finding, marking
@@ -144,7 +145,8 @@ def _card(stored: ShownRecord, *, hints: bool = False) -> dict[str, Any]:
     The `hints` are the version, reviewers' notes and the grader's reason.
     """
     record = stored.record
-    turns = [(turn.role, _with_calls(turn.content, turn.tool_calls)) for turn in record.turns[: record.reply_turn]]
+    earlier = record.turns[: record.reply_turn]
+    turns = [(role_name(turn.role), _with_calls(turn.content, turn.tool_calls)) for turn in earlier]
     given = [
         *(turns if record.history else [(words("finder.prompt"), record.prompt)]),
         (words("finder.context"), record.context if record.context_is_apart else None),

@@ -20,7 +20,7 @@ from llm_triage.workflows.project import Project, Role, blinding, records
 from llm_triage.workflows.review import reviewing
 
 PAGE_SIZE = 50
-_WIDTHS = {"id": 90, "reviewer": 150, "prompt": 280, "output": 320}
+_WIDTHS = {"id": 90, "category": 160, "subtype": 170, "reviewer": 150, "prompt": 280, "output": 320}
 
 
 def render() -> None:

@@ -120,6 +120,9 @@ def _calls(calls: tuple[ToolCall, ...]) -> str:
     return "".join("\n" + words("record_text.tool_call", name=call.name, arguments=call.arguments) for call in calls)
 
 
+def role_name(role: str) -> str:
+    return words(f"record_role.{role}") if role in _ROLES else role.capitalize()
+
+
 def _turn(turn: Turn) -> str:
-    role = words(f"record_role.{turn.role}") if turn.role in _ROLES else turn.role.capitalize()
-    return f"{role}: {turn.content}"
+    return f"{role_name(turn.role)}: {turn.content}"
