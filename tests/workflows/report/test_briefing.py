@@ -30,7 +30,7 @@ def test_a_regression_its_largest_failure_and_what_was_checked(sqlite_project):
     assert found.standing.caveats.startswith("Provisional")
     assert found.failure.text == "The largest failure of v2 is over-refusal, in 15 records (50%)."
     assert len(stored(sqlite_project, found.failure.records)) == 15
-    assert found.checked.text == "Of its 30 records, 100% could be checked and 0% have been reviewed."
+    assert found.checked.text == "Of its 30 records, 100% have a failure or a checked pass, and 0% have been reviewed."
     assert found.next_step.target is LinkTarget.COMPARISON
 
 
