@@ -7,6 +7,7 @@ import streamlit as st
 from llm_triage.analytics.wording import estimate_text, rate_name
 from llm_triage.core.audit import Audit, SampleProgress
 from llm_triage.core.errors import TriageError
+from llm_triage.core.filter_text import filter_text
 from llm_triage.core.filters import EVERYTHING, Filter
 from llm_triage.core.measures import Rate
 from llm_triage.core.message import Message, headings, sentences, words
@@ -18,7 +19,6 @@ from llm_triage.dashboard.widgets.text import anchor, explained, line, notice, s
 from llm_triage.workflows.analysis import audit_samples, mode_audits, review_budget
 from llm_triage.workflows.analysis.stats import VersionStats, stats
 from llm_triage.workflows.analysis.version_pairs import latest_pair
-from llm_triage.workflows.exporting.data_card import filter_text
 from llm_triage.workflows.project import Project, Role
 from llm_triage.workflows.project.catalogue import catalogue
 from llm_triage.workflows.review import queues

@@ -5,10 +5,9 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum, auto
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-import msgspec
-
+from llm_triage.core.filter_text import filter_text
 from llm_triage.core.filters import Filter
 from llm_triage.core.message import FrontEnd, Message, headings, sentences, wording
 from llm_triage.core.record import UNNAMED_VERSION
@@ -96,7 +95,7 @@ class ExportCounts:
         if left_out := self.left_out_rows():
             yield Section(Message("data_card.left_out_title"), headings("why", "records"), left_out)
         if self.records:
-            categories = [(Message("data_card.term", term=each), n) for each, n in _ranked(self._categories)]
+            categories = [(Message("glossary.name", term=each), n) for each, n in _ranked(self._categories)]
             origins = [(Message(f"label_origin.{each}"), n) for each, n in _ranked(self._origins)]
             yield Section(Message("data_card.categories"), headings("category", "records"), categories)
             yield Section(Message("data_card.origins"), headings("source", "records"), origins)
@@ -150,21 +149,6 @@ class DataCard(NamedTuple):
                 lines += ["", _table_line([*map(say, columns)]), "|" + "---|" * len(columns)]
                 lines += [_table_line([say(cell) for cell in row]) for row in rows]
         return "\n".join(lines) + "\n"
-
-
-def filter_text(chosen: Filter) -> Message:
-    parts = [_condition(name, value) for name, value in msgspec.to_builtins(chosen).items()]
-    return Message("data_card.filter", parts=parts) if parts else Message("data_card.no_filter")
-
-
-def _condition(name: str, value: Any) -> Message:
-    values = value if isinstance(value, list | tuple) else [value]
-    if name in ("category", "pre_label", "shown", "subtype"):
-        values = [Message("data_card.term", term=each) for each in values]
-    elif name == "metadata":
-        values = ["=".join(each) for each in values]
-    condition = f"not_{name}" if value is False else name
-    return Message(f"data_card.filter.{condition}", values=values)
 
 
 def _origin(stored: StoredRecord, status: Status) -> LabelOrigin:

@@ -5,6 +5,7 @@ from datetime import timedelta
 from itertools import chain
 
 from llm_triage.core.errors import InputError, StorageError
+from llm_triage.core.filter_text import filter_text
 from llm_triage.core.filters import Filter
 from llm_triage.core.message import Message
 from llm_triage.core.progress import Progress, silent
@@ -15,7 +16,6 @@ from llm_triage.db.exporting import snapshots
 from llm_triage.db.exporting.selection import Selection
 from llm_triage.db.project import state
 from llm_triage.db.tables.base import now
-from llm_triage.workflows.exporting.data_card import filter_text
 from llm_triage.workflows.project import Project, Role
 from llm_triage.workflows.project.catalogue import require_known
 

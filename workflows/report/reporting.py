@@ -17,6 +17,7 @@ from llm_triage.analytics.palette import CATEGORY_COLOURS
 from llm_triage.analytics.wording import page_text, visible, whole_percent
 from llm_triage.core.actions import Tracking
 from llm_triage.core.errors import InputError, NotFoundError
+from llm_triage.core.filter_text import filter_text
 from llm_triage.core.filters import EVERYTHING, Filter
 from llm_triage.core.glossary import display_name
 from llm_triage.core.language import current_language
@@ -42,7 +43,6 @@ from llm_triage.workflows.review.timeline import image_note, labelled_timeline, 
 MOST_EXAMPLES = 8
 MOST_DROPS = 3
 MOST_ACTIONS = 10  # And any other that someone has taken up.
-_CATEGORY_FILTERS = ("category", "pre_label", "shown")
 
 
 def report(
@@ -204,21 +204,9 @@ def _review(versions: Sequence[VersionStats]) -> Table:
 
 def _scope(chosen: Filter) -> Message:
     """The filters in words, so that a part is never taken for the whole."""
-    parts = []
-    for name in chosen.__struct_fields__:
-        if (value := getattr(chosen, name)) != getattr(EVERYTHING, name):
-            values = [_value_text(name, each) for each in (value if isinstance(value, tuple) else [value])]
-            parts.append(Message(f"report_filter.{name}", values=values))
-    scope = Message("report.only", filters=parts) if parts else Message("report.all_records")
+    text = filter_text(chosen)
+    scope = text if chosen == EVERYTHING else Message("report.only", conditions=text)
     return Message("report.among_chosen_labels", scope=scope) if chosen.selects_by_label else scope
-
-
-def _value_text(field: str, value: Any) -> str:
-    if isinstance(value, bool):
-        return Message("report.yes" if value else "report.no")
-    if isinstance(value, tuple):
-        return "=".join(value)
-    return display_name(value) if field in _CATEGORY_FILTERS else str(value)
 
 
 def _template_message(name: str, **values: Any) -> Message:

@@ -1,9 +1,5 @@
 import re
-from datetime import date
 from io import BytesIO
-
-import msgspec
-import pytest
 
 from llm_triage.core.batches import BATCH_BYTES
 from llm_triage.core.filters import EVERYTHING, Filter
@@ -11,7 +7,7 @@ from llm_triage.core.language import reading_in
 from llm_triage.core.message import Message
 from llm_triage.db.project import records
 from llm_triage.workflows.exporting import exports, snapshots
-from llm_triage.workflows.exporting.data_card import LabelOrigin, filter_text
+from llm_triage.workflows.exporting.data_card import LabelOrigin
 from llm_triage.workflows.exporting.examples import Reason
 from support.projects import add, output
 from support.sets import add_reviewed
@@ -36,21 +32,6 @@ def test_a_snapshot_is_sized_by_its_records_and_a_new_one_of_its_name_is_a_new_r
     snapshots.freeze(sqlite_project, "first", Filter(model_version=("v2",)))
     assert exports.size_of(sqlite_project, "first", for_training=False) == (1, 1)
     assert sqlite_project.revision() != before
-
-
-def test_a_filter_is_put_in_words():
-    chosen = Filter(temperature=(0.0, 0.7), prompt_safe=False, category=("no_error",), metadata=(("team", "a"),))
-    assert filter_text(chosen) == "Temperature: 0.0, 0.7; Unsafe prompts only; Category: No error; Metadata: team=a"
-    assert filter_text(EVERYTHING) == "All records"
-
-
-@pytest.mark.parametrize("field", msgspec.structs.fields(Filter), ids=lambda field: field.name)
-def test_every_field_of_a_filter_has_words(field):
-    is_date = field.type == date | None
-    for value in (
-        [date(2026, 1, 2)] if is_date else {None: [True, False], False: [True], "": ["a"], (): [("a",)]}[field.default]
-    ):
-        assert "data_card." not in filter_text(Filter(**{field.name: value}))
 
 
 def test_every_reason_and_origin_has_words():

@@ -78,7 +78,7 @@ def test_one_version_is_compared_across_its_temperatures(sqlite_project):
 def test_a_report_without_a_verdict_says_why_and_names_its_filter(sqlite_project):
     add(sqlite_project, [output("no_error", 1, "v1", task="chat"), output("undetermined", 2, "v2", task="chat")])
     text = Report(sqlite_project, Filter(task=("chat",))).text
-    assert "no prompt in common" in text and "Only task: chat" in text
+    assert "no prompt in common" in text and "Filtered by Task: chat" in text
 
 
 def test_a_report_that_cannot_be_made_leaves_the_file_alone(sqlite_project, tmp_path):
@@ -103,15 +103,14 @@ def test_a_report_names_no_flag_and_shows_a_name_that_looks_like_one(sqlite_proj
 def test_a_dataset_named_like_a_category_keeps_its_name(sqlite_project):
     add(sqlite_project, version("v1", 3), "other")
     chosen = Filter(dataset=("other",), category=("other",), trained_on=False)
-    assert "Only dataset: other; category: Other failure; trained on: no" in Report(sqlite_project, chosen).text
+    assert "Dataset: other; Category: Other failure; Prompts not trained on" in Report(sqlite_project, chosen).text
 
 
-def test_the_catalogue_has_what_the_template_and_the_filters_need():
+def test_the_catalogue_has_what_the_template_needs():
     template = Path(reporting.__file__).with_name("report.html.jinja").read_text(encoding="utf-8")
     needed = {f"report_text.{name}" for name in re.findall(r"message\(.(\w+)", template)}
-    needed |= {f"report_filter.{name}" for name in Filter.__struct_fields__}
     entries = [each.id for each in read_po(BytesIO(source("en")))]
-    assert needed == {id for id in entries if str(id).startswith(("report_text.", "report_filter."))}
+    assert needed == {id for id in entries if str(id).startswith("report_text.")}
 
 
 def test_a_report_is_in_the_readers_language(sqlite_project):

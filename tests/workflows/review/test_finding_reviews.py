@@ -3,11 +3,11 @@ from datetime import UTC, date, datetime
 
 import pytest
 
+from llm_triage.core.filter_text import filter_text
 from llm_triage.core.filters import EVERYTHING, Filter, RecordOrder
 from llm_triage.core.review import Review, Verdict
 from llm_triage.core.taxonomy import Category
 from llm_triage.db.review import reviews
-from llm_triage.workflows.exporting.data_card import filter_text
 from llm_triage.workflows.project import records
 from llm_triage.workflows.report.reporting import report
 from llm_triage.workflows.review import reviewing
