@@ -28,10 +28,9 @@ from llm_triage.dashboard.widgets.briefing import NOTICE_OF
 from llm_triage.dashboard.widgets.drawing import clicked, draw
 from llm_triage.dashboard.widgets.filters import INPUTS, filter_bar, from_address, parameters
 from llm_triage.dashboard.widgets.text import Html, explained, html, line, literal, notice, say, table
-from llm_triage.workflows.analysis import comparing
+from llm_triage.workflows.analysis import comparing, trained_prompts
 from llm_triage.workflows.analysis.version_pairs import pair_within
 from llm_triage.workflows.project.catalogue import Catalogue, catalogue
-from llm_triage.workflows.report import trained_prompts
 
 SLICES_CHARTED = 12
 SCORES_OFFERED = 3

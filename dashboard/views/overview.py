@@ -30,12 +30,12 @@ from llm_triage.dashboard.widgets.drawing import clicked, draw
 from llm_triage.dashboard.widgets.grid import in_columns
 from llm_triage.dashboard.widgets.sections import Sections
 from llm_triage.dashboard.widgets.text import Html, anchor, html, notice, say, table
+from llm_triage.workflows.analysis.briefing import Briefing, brief
 from llm_triage.workflows.analysis.graders import REASONS_SHOWN, GraderReason, reasons
 from llm_triage.workflows.analysis.passes import Passes, caution, passes
 from llm_triage.workflows.analysis.stats import VersionStats, stats
 from llm_triage.workflows.project import Project
 from llm_triage.workflows.project.catalogue import catalogue
-from llm_triage.workflows.report.briefing import Briefing, brief
 
 
 def render() -> None:

@@ -7,7 +7,7 @@ from llm_triage.core.filters import Filter
 from llm_triage.core.message import words
 from llm_triage.dashboard.widgets import filters
 from llm_triage.dashboard.widgets.text import Html, anchor, html, notice
-from llm_triage.workflows.report.briefing import Briefing, LinkTarget, Statement
+from llm_triage.workflows.analysis.briefing import Briefing, LinkTarget, Statement
 
 NOTICE_OF: dict[ChangeResult, Literal["warning", "success", "info"]] = {
     ChangeResult.WORSE: "warning",

@@ -18,9 +18,9 @@ from llm_triage.workflows.analysis.comparing import offered_scores
 from llm_triage.workflows.analysis.mode_changes import mode_caption, mode_table
 from llm_triage.workflows.analysis.mode_rates import rate_caption, rate_cells, rate_headings
 from llm_triage.workflows.analysis.passes import caution
+from llm_triage.workflows.analysis.results import CompareResult, StatsResult
 from llm_triage.workflows.analysis.version_pairs import LATEST_FEW, MANY_VERSIONS, trend_order
 from llm_triage.workflows.project import Project
-from llm_triage.workflows.report.results import CompareResult, StatsResult
 
 if TYPE_CHECKING:
     from llm_triage.analytics.charts.parts import Chart

@@ -14,13 +14,13 @@ from llm_triage.analytics.analysis.scores import Score
 from llm_triage.core.errors import InputError
 from llm_triage.core.message import Message
 from llm_triage.formats.frames import FrameReading
+from llm_triage.workflows.analysis.results import compare_result, stats_result
 from llm_triage.workflows.importing.sources import ReadOptions, Source, Unit, sorted_details
 from llm_triage.workflows.importing.storing import import_files
 from llm_triage.workflows.notebook import frames
 from llm_triage.workflows.notebook.display import ShownComparison, ShownStats
 from llm_triage.workflows.notebook.filters import FilterArguments, filter_of, require_choice, texts
 from llm_triage.workflows.project import access
-from llm_triage.workflows.report.results import compare_result, stats_result
 
 _FRAME_DATASET = "python"  # One name for all frames, so that a row is stored once however often it is added.
 # Details that a command prints among others. Here nothing is printed, so they would go unseen.

@@ -21,7 +21,7 @@ from llm_triage.workflows.analysis.failed_steps import FailedSteps
 from llm_triage.workflows.analysis.mode_changes import mode_caption, mode_table
 from llm_triage.workflows.analysis.mode_rates import ModeRate, rate_caption, rate_cells, rate_headings
 from llm_triage.workflows.analysis.stats import VersionStats
-from llm_triage.workflows.report.trained_prompts import Apart
+from llm_triage.workflows.analysis.trained_prompts import Apart
 
 _WIDTH = 700  # Pixels: the text's width on A4.
 _MOST_RUNS = 6

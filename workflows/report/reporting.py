@@ -32,12 +32,12 @@ from llm_triage.workflows.analysis.mode_rates import mode_rates
 from llm_triage.workflows.analysis.patterns import patterns, representative
 from llm_triage.workflows.analysis.refusals import refusal_rates
 from llm_triage.workflows.analysis.stats import VersionStats, stats
+from llm_triage.workflows.analysis.trained_prompts import apart
 from llm_triage.workflows.analysis.version_pairs import LATEST_FEW, MANY_VERSIONS, latest_pair, trend_order
 from llm_triage.workflows.project import Project, blinding, images
 from llm_triage.workflows.project.catalogue import catalogue, require_known
 from llm_triage.workflows.project.files import replacing, require_outside
 from llm_triage.workflows.report import pins, report_figures
-from llm_triage.workflows.report.trained_prompts import apart
 from llm_triage.workflows.review.timeline import image_note, labelled_timeline, needs_timeline, reply_span
 
 MOST_EXAMPLES = 8

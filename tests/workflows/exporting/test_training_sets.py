@@ -7,12 +7,12 @@ from llm_triage.core.errors import CancelledError, InputError, NotAllowedError, 
 from llm_triage.core.filters import EVERYTHING, Filter
 from llm_triage.core.review import ReviewKind, Verdict
 from llm_triage.core.taxonomy import Category
+from llm_triage.workflows.analysis import trained_prompts
 from llm_triage.workflows.analysis.comparing import compare
 from llm_triage.workflows.exporting import exports, splitting
 from llm_triage.workflows.exporting.examples import Reason
 from llm_triage.workflows.exporting.splitting import Part, Side
 from llm_triage.workflows.project import Role
-from llm_triage.workflows.report import trained_prompts
 from llm_triage.workflows.review import agreement, reviewing
 from support.projects import add, output, review, stored
 from support.sets import add_reviewed, exported, lines, said

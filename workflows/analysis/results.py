@@ -11,8 +11,8 @@ from llm_triage.workflows.analysis.graders import GraderReason, reasons
 from llm_triage.workflows.analysis.mode_rates import ModeRate, mode_rates
 from llm_triage.workflows.analysis.passes import Passes, passes
 from llm_triage.workflows.analysis.stats import VersionStats, stats
+from llm_triage.workflows.analysis.trained_prompts import Apart, apart
 from llm_triage.workflows.project import Project
-from llm_triage.workflows.report.trained_prompts import Apart, apart
 
 
 class StatsResult(NamedTuple):

@@ -14,12 +14,11 @@ from llm_triage.core.errors import InputError
 from llm_triage.core.filters import Filter
 from llm_triage.core.message import Message, message_of, sentences
 from llm_triage.core.taxonomy import FAILURES, Category
-from llm_triage.workflows.analysis import comparing
+from llm_triage.workflows.analysis import comparing, trained_prompts
 from llm_triage.workflows.analysis.passes import Passes
 from llm_triage.workflows.analysis.stats import VersionStats, stats
 from llm_triage.workflows.analysis.version_pairs import newer_than, pair_within
 from llm_triage.workflows.project import Project, blinding
-from llm_triage.workflows.report import trained_prompts
 
 AT_ONCE = 20_000  # Records of two versions. A comparison reads every label, so a larger one waits to be asked for.
 

@@ -2,12 +2,11 @@ import pytest
 
 from llm_triage.analytics.analysis.changes import ChangeResult
 from llm_triage.core.filters import EVERYTHING, Filter
-from llm_triage.workflows.analysis import comparing
+from llm_triage.workflows.analysis import briefing, comparing
+from llm_triage.workflows.analysis.briefing import LinkTarget
 from llm_triage.workflows.analysis.passes import passes
 from llm_triage.workflows.analysis.stats import stats
 from llm_triage.workflows.project import Role
-from llm_triage.workflows.report import briefing
-from llm_triage.workflows.report.briefing import LinkTarget
 from llm_triage.workflows.review import queues
 from support.projects import add, chats, mark_trained, output, review, stored
 
