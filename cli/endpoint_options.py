@@ -2,7 +2,7 @@
 
 import sys
 from pathlib import Path
-from typing import Annotated, TypeVar
+from typing import TYPE_CHECKING, Annotated, TypeVar
 
 import typer
 
@@ -10,9 +10,13 @@ from llm_triage.cli import output
 from llm_triage.core.errors import InputError
 from llm_triage.core.message import Message
 
+if TYPE_CHECKING:
+    from llm_triage.workflows.project import Project
+
 T = TypeVar("T")
 
 Url = Annotated[str | None, typer.Option(help="An OpenAI-compatible address, such as http://localhost:8000/v1.")]
+JudgeModel = Annotated[str | None, typer.Option(help="The judge's name at that address.")]
 Concurrency = Annotated[int | None, typer.Option(help="Calls at a time. Default: 4.")]
 MaxTokens = Annotated[int | None, typer.Option(help="The token limit of a reply. Default: 1024.")]
 Timeout = Annotated[float | None, typer.Option(help="Seconds to wait for a reply. Default: 120.")]
@@ -36,6 +40,13 @@ def read_and_tell(path: Path, encoding: str | None) -> str:
     text, note = read_text(path, encoding)
     output.tell(note)
     return text
+
+
+def criteria(project: "Project", rubric: Path | None, encoding: str | None) -> tuple[str, ...]:
+    """Those of the file, or else the saved rubric."""
+    from llm_triage.workflows.endpoints import judge_settings
+
+    return judge_settings.criteria_in(read_and_tell(rubric, encoding)) if rubric else judge_settings.rubric(project)
 
 
 def approved(summary: str, calls: int, dry_run: bool, yes: bool) -> bool:

@@ -26,7 +26,7 @@ def judge(
     project: "Project",
     chosen: "Filter",
     url: calling.Url = None,
-    model: Annotated[str | None, typer.Option(help="The judge's name at that address.")] = None,
+    model: calling.JudgeModel = None,
     check: Annotated[list[str] | None, typer.Option(help="claims (the default), steps or rubric.")] = None,
     rubric: Annotated[Path | None, typer.Option(metavar="FILE", help="Check these criteria, one a line.")] = None,
     trial: Annotated[
@@ -70,10 +70,7 @@ def judge(
         timeout=timeout,
     )
     endpoint = judge_settings.endpoint_with(project, **settings)
-    if rubric:
-        criteria = judge_settings.criteria_in(calling.read_and_tell(rubric, encoding))
-    else:
-        criteria = judge_settings.rubric(project)
+    criteria = calling.criteria(project, rubric, encoding)
     if trial:
         if not rubric or check or sample:
             raise InputError(Message("judge.trial.flags"))

@@ -23,7 +23,7 @@ def pairwise(
     a: Annotated[str, typer.Argument(metavar="A", help="The earlier version.")],
     b: Annotated[str, typer.Argument(metavar="B", help="The one to judge against it.")],
     url: calling.Url = None,
-    model: Annotated[str | None, typer.Option(help="The judge's name at that address.")] = None,
+    model: calling.JudgeModel = None,
     rubric: Annotated[Path | None, typer.Option(metavar="FILE", help="Criteria. Default: the saved rubric.")] = None,
     encoding: options.Encoding = None,
     sample: Annotated[int | None, typer.Option(min=1, metavar="N", help="Only N random shared prompts.")] = None,
@@ -44,10 +44,7 @@ def pairwise(
     limits: dict[str, Any] = calling.given(concurrency=concurrency, max_tokens=max_tokens, timeout=timeout)
     named = calling.given(url=url, model=model, reasoning_effort=reasoning_effort)
     endpoint = judge_settings.endpoint_with(project, **named, **limits)
-    if rubric:
-        criteria = judge_settings.criteria_in(calling.read_and_tell(rubric, encoding))
-    else:
-        criteria = judge_settings.rubric(project)
+    criteria = calling.criteria(project, rubric, encoding)
     with output.progress_bar() as progress:
         planned = pair_judging.plan(project, (a, b), chosen, endpoint, criteria, sample, progress)
     if not calling.approved(planned.summary, planned.calls, dry_run, yes):

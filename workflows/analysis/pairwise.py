@@ -129,19 +129,20 @@ def _standing(stored: Sequence[PairAnswer], prompt_of: Sequence[dict[int, int]])
 
 
 def pairs(project: Project, a: str, b: str, chosen: Filter = EVERYTHING) -> list[OutputPair]:
-    """One pair for each shared prompt, in a random order that never changes."""
+    """One pair for each shared prompt, in a random order that never changes. Raises if there is none."""
+    require_known("version", (a, b), catalogue(project).versions)
+    if a == b:
+        raise InputError(Message("comparison.same_side", side=a))
     with project.database.read() as connection:
-        return _pairs(connection, a, b, chosen)[0]
+        shared, _ = _pairs(connection, a, b, chosen)
+    if not shared:
+        raise InputError(Message("comparison.nothing_in_common", a=a, b=b))
+    return shared
 
 
 def stream(project: Project, a: str, b: str, chosen: Filter = EVERYTHING) -> PairStream:
     """The same pairs, for the review card."""
-    require_known("version", (a, b), catalogue(project).versions)
-    if a == b:
-        raise InputError(Message("comparison.same_side", side=a))
-    if not (shared := pairs(project, a, b, chosen)):
-        raise InputError(Message("comparison.nothing_in_common", a=a, b=b))
-    return PairStream((a, b), chosen, [(each.a, each.b) for each in shared])
+    return PairStream((a, b), chosen, [(each.a, each.b) for each in pairs(project, a, b, chosen)])
 
 
 def _pairs(connection: Connection, a: str, b: str, chosen: Filter) -> tuple[list[OutputPair], list[dict[int, int]]]:

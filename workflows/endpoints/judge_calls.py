@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, TypeVar
 from llm_triage.classifier.judge import Prompt, UnusableError
 from llm_triage.core.errors import EndpointError
 from llm_triage.core.message import Message, message_of, sentences
+from llm_triage.core.progress import Progress
 from llm_triage.core.record import digest
 from llm_triage.core.stored import StoredRecord
 from llm_triage.db.bulk import chunks
@@ -94,6 +95,24 @@ class CallCount:
             Message("judge.cache_saves", calls=self.cached) if self.cached else None,
             Message("judge.shared_calls", count=shared) if shared else None,
         )
+
+
+class CountedPlan:
+    """What every plan of the judge's calls tells a command or a page, before any call is made."""
+
+    count: CallCount
+
+    @property
+    def calls(self) -> int:
+        return self.count.calls
+
+    @property
+    def has_work(self) -> bool:
+        return True
+
+
+def report_progress(progress: Progress, done: int, total: int) -> None:
+    progress(done / max(total, 1), Message("judge.progress", done=done, total=total))
 
 
 def _tokens_in(text: str) -> int:

@@ -18,7 +18,15 @@ from llm_triage.db.modes import detectors, modes
 from llm_triage.db.modes.detectors import Subject
 from llm_triage.db.project import records
 from llm_triage.workflows.endpoints.endpoint_settings import Endpoint, checked
-from llm_triage.workflows.endpoints.judge_calls import CallCount, CallLog, JudgeCall, call_for, load
+from llm_triage.workflows.endpoints.judge_calls import (
+    CallCount,
+    CallLog,
+    CountedPlan,
+    JudgeCall,
+    call_for,
+    load,
+    report_progress,
+)
 from llm_triage.workflows.modes import marking
 from llm_triage.workflows.project import Project, Role
 
@@ -27,17 +35,13 @@ _SAVED_AT_A_TIME = 50
 
 
 @dataclass
-class DetectionPlan:
+class DetectionPlan(CountedPlan):
     mode: Mode
     method: Method
     replaces: bool  # The mode has a detector with another method.
     rows: list[int] = field(repr=False)
     trial: bool
     count: CallCount
-
-    @property
-    def calls(self) -> int:
-        return self.count.calls
 
     @property
     def has_work(self) -> bool:
@@ -125,8 +129,7 @@ def run(project: Project, planned: DetectionPlan, progress: Progress = silent) -
             save()
 
     def report() -> None:
-        done, total = result.assessed + result.unanswered, len(planned.rows)
-        progress(done / max(total, 1), Message("judge.progress", done=done, total=total))
+        report_progress(progress, result.assessed + result.unanswered, len(planned.rows))
 
     calls = ((call, call) for call in _calls(project, planned, planned.rows))
     try:

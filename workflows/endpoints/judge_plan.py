@@ -15,12 +15,12 @@ from llm_triage.db.project import records
 from llm_triage.workflows.analysis import judge_samples
 from llm_triage.workflows.analysis.judge_samples import PromptDraw
 from llm_triage.workflows.endpoints.endpoint_settings import Endpoint, checked
-from llm_triage.workflows.endpoints.judge_calls import CallCount, call_for, load
+from llm_triage.workflows.endpoints.judge_calls import CallCount, CountedPlan, call_for, load
 from llm_triage.workflows.project import Project
 
 
 @dataclass
-class JudgePlan:
+class JudgePlan(CountedPlan):
     endpoint: Endpoint
     topics: tuple[Topic, ...]
     criteria: tuple[str, ...]
@@ -30,10 +30,6 @@ class JudgePlan:
     passed_over: int = 0  # Chosen records that give these topics nothing to judge.
     with_own_criteria: int = 0  # Of those.
     judged_before: int = 0  # Left out to make room under a limit.
-
-    @property
-    def calls(self) -> int:
-        return self.count.calls
 
     @property
     def has_work(self) -> bool:

@@ -14,7 +14,13 @@ from llm_triage.core.progress import Progress, silent
 from llm_triage.core.stored import StoredRecord
 from llm_triage.core.taxonomy import FAILURES, Category
 from llm_triage.workflows.endpoints.endpoint_settings import Endpoint, checked
-from llm_triage.workflows.endpoints.judge_calls import CallCount, CallLog, JudgeCall, call_for
+from llm_triage.workflows.endpoints.judge_calls import (
+    CallCount,
+    CallLog,
+    CountedPlan,
+    JudgeCall,
+    call_for,
+)
 from llm_triage.workflows.modes import managing, suggestions
 from llm_triage.workflows.modes.suggesting import SuggestionResult, example_keys, material_in, offer_new, usual_category
 from llm_triage.workflows.modes.suggestions import ModeSuggestion
@@ -24,15 +30,10 @@ _SHOWN_TO_THE_JUDGE = 60
 
 
 @dataclass(frozen=True)
-class SuggestionPlan:
+class SuggestionPlan(CountedPlan):
     shown: Sequence[StoredRecord] = field(repr=False)
     call: JudgeCall = field(repr=False)
     count: CallCount
-    has_work = True
-
-    @property
-    def calls(self) -> int:
-        return self.count.calls
 
     @property
     def summary(self) -> Message:

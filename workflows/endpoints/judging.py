@@ -15,7 +15,7 @@ from llm_triage.db.endpoints import judge
 from llm_triage.db.labelling import assessments
 from llm_triage.workflows.analysis import judge_samples
 from llm_triage.workflows.endpoints.endpoint_settings import Endpoint
-from llm_triage.workflows.endpoints.judge_calls import CallLog, JudgeCall, call_for, load
+from llm_triage.workflows.endpoints.judge_calls import CallLog, JudgeCall, call_for, load, report_progress
 from llm_triage.workflows.endpoints.judge_plan import JudgePlan, plan, signatures
 from llm_triage.workflows.labelling.lineup import JUDGES
 from llm_triage.workflows.labelling.prelabelling import BATCH, relabel
@@ -128,8 +128,7 @@ class _Run:
         return kept._replace(version=signature._replace(abstainer="" if setup == signature.setup else setup).text)
 
     def _report(self) -> None:
-        done, total = self._result.asked, self._plan.count.questions
-        self._progress(done / max(total, 1), Message("judge.progress", done=done, total=total))
+        report_progress(self._progress, self._result.asked, self._plan.count.questions)
 
 
 def tally(project: Project, chosen: Filter) -> list[tuple[Topic, int, int, int]]:

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from llm_triage.classifier.judge import Signature, UnusableError, pair
-from llm_triage.core.errors import InputError
 from llm_triage.core.filters import Filter
 from llm_triage.core.message import Message
 from llm_triage.core.pair_answer import PairAnswer, Winner
@@ -15,23 +14,25 @@ from llm_triage.db.endpoints import pair_answers
 from llm_triage.workflows.analysis import pairwise
 from llm_triage.workflows.analysis.pairwise import OutputPair
 from llm_triage.workflows.endpoints.endpoint_settings import Endpoint, checked
-from llm_triage.workflows.endpoints.judge_calls import CallCount, CallLog, JudgeCall, call_for, load
+from llm_triage.workflows.endpoints.judge_calls import (
+    CallCount,
+    CallLog,
+    CountedPlan,
+    JudgeCall,
+    call_for,
+    load,
+    report_progress,
+)
 from llm_triage.workflows.project import Project, Role
-from llm_triage.workflows.project.catalogue import catalogue, require_known
 
 _BATCH = 200
 
 
 @dataclass(frozen=True)
-class PairPlan:
+class PairPlan(CountedPlan):
     pairs: Sequence[OutputPair]
     rubric: Sequence[str]
     count: CallCount
-    has_work = True
-
-    @property
-    def calls(self) -> int:
-        return self.count.calls
 
     @property
     def summary(self) -> Message:
@@ -63,13 +64,7 @@ def plan(
     progress: Progress = silent,
 ) -> PairPlan:
     """Counts the calls for all shared prompts or a random `sample` of them, and makes none."""
-    a, b = versions
-    require_known("version", versions, catalogue(project).versions)
-    if a == b:
-        raise InputError(Message("comparison.same_side", side=a))
-    planned = PairPlan(pairwise.pairs(project, a, b, chosen)[:sample], rubric, CallCount(checked(endpoint)))
-    if not planned.pairs:
-        raise InputError(Message("comparison.nothing_in_common", a=a, b=b))
+    planned = PairPlan(pairwise.pairs(project, *versions, chosen)[:sample], rubric, CallCount(checked(endpoint)))
     for done, (_, calls) in enumerate(_both_orders(project, planned)):
         progress(done / len(planned.pairs), Message("judge.counting"))
         for asked in calls:
@@ -95,8 +90,7 @@ def run(project: Project, planned: PairPlan, progress: Progress = silent) -> Pai
             said[tag[0]].append(winner.swapped if tag[1] else winner)
 
     def report() -> None:
-        total = len(planned.pairs)
-        progress(len(said) / total, Message("judge.progress", done=len(said), total=total))
+        report_progress(progress, len(said), len(planned.pairs))
 
     try:
         log.ask(project, endpoint, calls(), receive, report)

@@ -19,7 +19,15 @@ from llm_triage.db.analysis.scoring import Reviewed
 from llm_triage.workflows.analysis.judge_samples import place
 from llm_triage.workflows.endpoints import judge_settings
 from llm_triage.workflows.endpoints.endpoint_settings import Endpoint, checked
-from llm_triage.workflows.endpoints.judge_calls import CallCount, CallLog, JudgeCall, call_for, load
+from llm_triage.workflows.endpoints.judge_calls import (
+    CallCount,
+    CallLog,
+    CountedPlan,
+    JudgeCall,
+    call_for,
+    load,
+    report_progress,
+)
 from llm_triage.workflows.endpoints.judging import assessed
 from llm_triage.workflows.labelling.lineup import ToLabel, lineup_of
 from llm_triage.workflows.project import Project, Role
@@ -29,15 +37,10 @@ _BEFORE, _AFTER = range(2)
 
 
 @dataclass(frozen=True)
-class RubricTrialPlan:
+class RubricTrialPlan(CountedPlan):
     rubrics: tuple[tuple[str, ...], tuple[str, ...]]  # Before and after.
     reviews: Sequence[Reviewed]
     count: CallCount
-    has_work = True
-
-    @property
-    def calls(self) -> int:
-        return self.count.calls
 
     @property
     def summary(self) -> Message:
@@ -108,8 +111,7 @@ def run(project: Project, planned: RubricTrialPlan, progress: Progress = silent)
     answers: dict[tuple[int, int], str | UnusableError] = {}
 
     def report() -> None:
-        done, total = len(answers), planned.count.questions
-        progress(done / max(total, 1), Message("judge.progress", done=done, total=total))
+        report_progress(progress, len(answers), planned.count.questions)
 
     log.ask(project, endpoint, _calls(project, planned), answers.__setitem__, report)
     lineup = lineup_of(project)
