@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from llm_triage.analytics.analysis.comparison import Comparison
 from llm_triage.analytics.analysis.matching import By
 from llm_triage.analytics.analysis.scores import Score
+from llm_triage.analytics.analysis.tables import Table
 from llm_triage.analytics.wording import difference_text, p_text, rate_text
 from llm_triage.core.errors import InputError
 from llm_triage.core.filters import Filter
@@ -28,7 +29,7 @@ class Apart(NamedTuple):
             return sentences(trained, Message("comparison.all_trained_on"))
         return sentences(trained, Message("comparison.not_trained_on", headline=self.not_trained_on.summary.headline))
 
-    def table(self) -> tuple[list[str], list[tuple[str, ...]]]:
+    def table(self) -> Table:
         rows: list[tuple[str, ...]] = []
         for name, part in (
             (Message("report.not_trained_on"), self.not_trained_on),
@@ -40,7 +41,8 @@ class Apart(NamedTuple):
                 labels = part.label_source.text
                 rows.append((name, f"{part.raw.overall.prompts:,}", *figures, p_text(change.p_value), labels))
         rate = "failure_rate" if self.trained_on.covers_content else "rate_of_checked_failures"
-        return [*headings(rate, "prompts"), *self.trained_on.names, *headings("change_in_points", "p", "labels")], rows
+        columns = [*headings(rate, "prompts"), *self.trained_on.names, *headings("change_in_points", "p", "labels")]
+        return Table(columns, rows)
 
     def to_dict(self) -> dict[str, Any]:
         return {name: part and part.to_dict() for name, part in self._asdict().items()}

@@ -1,6 +1,6 @@
-"""Which two versions are compared when the user names neither, or only one."""
+"""The order of versions: which are the latest, and which two are compared when the user does not say."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 from llm_triage.core.ordering import natural_key
 from llm_triage.db.analysis.siblings import last_sharing
@@ -55,6 +55,14 @@ def newer_than(project: Project, names: Sequence[str], version: str) -> list[str
 def trend_order(project: Project, names: Sequence[str]) -> list[str]:
     with project.database.read() as connection:
         return oldest_first(connection, names)
+
+
+def shown_versions(project: Project, names: Sequence[str], also: Collection[str | None] = ()) -> list[str]:
+    """All of a few, in the order given. Of many, the latest and those in `also`, oldest first."""
+    if len(names) < MANY_VERSIONS:
+        return list(names)
+    order = trend_order(project, names)
+    return [name for name in order if name in (*also, *order[-LATEST_FEW:])]
 
 
 def oldest_first(connection: Connection, names: Iterable[str]) -> list[str]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from llm_triage.analytics.analysis.judge_agreement import JudgeAgreement, agreement_change, agreement_with
 from llm_triage.analytics.analysis.scorecard import ScoredRecord
+from llm_triage.analytics.analysis.tables import Table
 from llm_triage.analytics.estimates import Estimate
 from llm_triage.analytics.wording import difference_text, estimate_text
 from llm_triage.classifier.judge import Topic, UnusableError, questions
@@ -70,15 +71,15 @@ class RubricTrial:
     def warnings(self) -> list[Message]:
         return self.log.warnings
 
-    def table(self) -> tuple[list[str], list[list[str]]]:
-        headings: list[str] = [
+    def table(self) -> Table:
+        headings = [
             Message("judge.trial.rubric"),
             Message("judge.agreement.overall"),
             Message("judge.agreement.failures"),
             Message("judge.agreement.passes"),
         ]
         rows = ((Message("judge.trial.before"), self.before), (Message("judge.trial.after"), self.after))
-        return headings, [[name, *map(estimate_text, each.rates)] for name, each in rows]
+        return Table(headings, [[name, *map(estimate_text, each.rates)] for name, each in rows])
 
 
 def plan(

@@ -19,7 +19,7 @@ from llm_triage.workflows.analysis.mode_changes import mode_caption, mode_table
 from llm_triage.workflows.analysis.mode_rates import rate_caption, rate_cells, rate_headings
 from llm_triage.workflows.analysis.passes import caution
 from llm_triage.workflows.analysis.results import CompareResult, StatsResult
-from llm_triage.workflows.analysis.version_pairs import LATEST_FEW, MANY_VERSIONS, trend_order
+from llm_triage.workflows.analysis.version_pairs import shown_versions
 from llm_triage.workflows.project import Project
 
 if TYPE_CHECKING:
@@ -52,10 +52,8 @@ class ShownStats(_Shown):
 
     def __init__(self, project: Project, result: StatsResult) -> None:
         self._result = result
-        self._versions = result.versions
-        if len(result.versions) >= MANY_VERSIONS:
-            by_name = {each.model_version: each for each in result.versions}
-            self._versions = [by_name[name] for name in trend_order(project, list(by_name))[-LATEST_FEW:]]
+        by_name = {each.model_version: each for each in result.versions}
+        self._versions = [by_name[name] for name in shown_versions(project, list(by_name))]
 
     def to_dict(self) -> dict[str, Any]:
         """What `stats --json` prints."""
@@ -100,14 +98,14 @@ class ShownComparison(_Shown):
 
         found, training = self._result.comparison, self._result.training
         if training:
-            yield from (training.warning, Table(*training.table()), Message("compare_command.all_paired"))
+            yield from (training.warning, training.table(), Message("compare_command.all_paired"))
         yield from (found.summary.headline, *found.summary.details, found.basis)
         if scores := [each.change for each in found.scores]:
             yield from (partial(tally_chart, scores), score_table(scores, found.names))
         yield from (partial(difference_chart, found), change_table(found))
         yield sentences(found.newly_changed, found.trials_text)
         if found.modes:
-            yield from (Table(*mode_table(found.modes, found.names)), mode_caption(found.modes))
+            yield from (mode_table(found.modes, found.names), mode_caption(found.modes))
         if found.pairwise:
             columns, rows = found.pairwise.table()
             yield Table(columns, [list(map(_said, row)) for row in rows])

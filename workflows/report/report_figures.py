@@ -40,7 +40,7 @@ class Figure(NamedTuple):
 
 def verdict(comparison: Comparison, apart: Apart | None) -> Iterator[Figure]:
     if apart:
-        yield Figure(Message("report_figure.trained_on"), table=Table(*apart.table()), caption=apart.warning)
+        yield Figure(Message("report_figure.trained_on"), table=apart.table(), caption=apart.warning)
     if changes := [each.change for each in comparison.scores]:
         table = score_table(changes, comparison.names)
         yield Figure("", to_svg(compare.tally_chart(changes), _WIDTH), table, Message("score.table_caption"))

@@ -33,7 +33,7 @@ from llm_triage.workflows.analysis.patterns import patterns, representative
 from llm_triage.workflows.analysis.refusals import refusal_rates
 from llm_triage.workflows.analysis.stats import VersionStats, stats
 from llm_triage.workflows.analysis.trained_prompts import apart
-from llm_triage.workflows.analysis.version_pairs import LATEST_FEW, MANY_VERSIONS, latest_pair, trend_order
+from llm_triage.workflows.analysis.version_pairs import latest_pair, shown_versions
 from llm_triage.workflows.project import Project, blinding, images
 from llm_triage.workflows.project.catalogue import catalogue, require_known
 from llm_triage.workflows.project.files import replacing, require_outside
@@ -65,7 +65,7 @@ def report(
     if earlier == newer:
         raise InputError(Message("report.same_version", version=newer))
     subject = versions[names.index(newer)]
-    shown = _shown_versions(project, names, earlier, newer)
+    shown = shown_versions(project, names, also=(earlier, newer))
     versions = [versions[names.index(name)] for name in shown]
     of_shown = chosen if shown == names else replace(chosen, model_version=tuple(shown))
 
@@ -142,14 +142,6 @@ def write(
     require_outside(project.database.path, path, Message("export.out_flag"))
     with replacing(path) as out:
         out.write(report(project, chosen, earlier, newer, progress, scores))
-
-
-def _shown_versions(project: Project, names: list[str], earlier: str | None, newer: str) -> list[str]:
-    """All of a few. Of many, the latest and the two that are compared."""
-    if len(names) < MANY_VERSIONS:
-        return names
-    order = trend_order(project, names)
-    return [name for name in order if name in (earlier, newer, *order[-LATEST_FEW:])]
 
 
 def _verdict(
