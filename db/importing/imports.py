@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Sequence
 from datetime import datetime
 from itertools import groupby
 from operator import itemgetter
@@ -134,11 +134,6 @@ class Writer:
             rows = [{"import_id": self.id, "field": field, "value": str(value)} for field, value in offered]
             connection.execute(import_values.insert(), rows)
             replacing.replace(connection, self.replaces)
-
-
-def rows_by_key(connection: Connection, keys: Collection[str]) -> Mapping[str, int]:
-    query = select(labels.c.key, labels.c.record).where(labels.c.key.in_(keys))
-    return {key: row for key, row in connection.execute(query)}
 
 
 def unfinished(connection: Connection) -> list[Unfinished]:

@@ -1,6 +1,6 @@
 """Records in and out of their rows. They are read back with their labels, history and marks."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Any
 
 import msgspec
@@ -65,6 +65,14 @@ def count(connection: Connection, chosen: Filter) -> int:
 def rows_matching(connection: Connection, chosen: Filter) -> Sequence[int]:
     query = select(labels.c.record).where(matching(connection, chosen)).order_by(labels.c.record)
     return connection.scalars(query).all()
+
+
+def rows_by_key(connection: Connection, keys: Iterable[str]) -> dict[str, int]:
+    """An unknown key has no entry. No key holds a NUL, which PostgreSQL would refuse."""
+    query = select(labels.c.key, labels.c.record).where(visible(connection))
+    possible = (key for key in keys if "\0" not in key)
+    found = (connection.execute(query.where(labels.c.key.in_(chunk))) for chunk in chunks(possible))
+    return {key: row for result in found for key, row in result}
 
 
 def by_rows(connection: Connection, rows: Sequence[int], *, findings: bool = True) -> list[StoredRecord]:

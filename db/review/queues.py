@@ -12,7 +12,7 @@ from llm_triage.core.queue import Ordering, Queue, QueueProgress
 from llm_triage.core.review import ReviewKind, Status
 from llm_triage.db.bulk import chunks, insert_tuples
 from llm_triage.db.database import Connection
-from llm_triage.db.filtering import UNDONE, Condition, followed_by_an_answer, matching, visible
+from llm_triage.db.filtering import UNDONE, Condition, followed_by_an_answer, matching
 from llm_triage.db.tables.base import now
 from llm_triage.db.tables.project import labels
 from llm_triage.db.tables.review import queue_items, queues, reviews
@@ -40,12 +40,6 @@ def listing(connection: Connection) -> list[Queue]:
 
 def delete(connection: Connection, queue: Queue) -> None:
     connection.execute(queues.delete().where(queues.c.id == queue.id))
-
-
-def rows_of(connection: Connection, keys: Sequence[str]) -> dict[str, int]:
-    query = select(labels.c.key, labels.c.record).where(visible(connection))
-    found = (connection.execute(query.where(labels.c.key.in_(chunk))) for chunk in chunks(keys))
-    return {key: row for result in found for key, row in result}
 
 
 def candidates(connection: Connection, chosen: Filter, hidden: Condition) -> Sequence[Any]:

@@ -11,7 +11,7 @@ from llm_triage.core.modes import Mark, MarkSource, Mode, counting, is_present, 
 from llm_triage.db.database import Connection
 from llm_triage.db.filtering import matching
 from llm_triage.db.modes import marks, modes
-from llm_triage.db.review import queues
+from llm_triage.db.project import records
 from llm_triage.workflows.project import Project, Role, blinding
 
 
@@ -128,7 +128,7 @@ def _shown(
 
 
 def _rows(connection: Connection, keys: Collection[str]) -> dict[str, int]:
-    rows = queues.rows_of(connection, [key for key in keys if "\0" not in key])
+    rows = records.rows_by_key(connection, keys)
     if len(rows) < len(keys):
         raise NotFoundError(Message("review.record_gone"))
     return rows

@@ -8,7 +8,6 @@ from llm_triage.core.filters import Filter
 from llm_triage.core.message import Message, sentences
 from llm_triage.db.database import Connection
 from llm_triage.db.project import records
-from llm_triage.db.review import queues
 from llm_triage.formats.review_rows import Answered, row_fault
 
 
@@ -19,7 +18,7 @@ def records_meant(connection: Connection, rows: Sequence[Answered], chosen: Filt
         for id_, key, version, dataset in records.keys_by_id(connection, ids, chosen):
             holders[id_].append((key, version, dataset))
     keys = [row.key or _key_of(row, holders[row.id], name) for row in rows]
-    found = queues.rows_of(connection, [key for key in keys if "\0" not in key])
+    found = records.rows_by_key(connection, keys)
     for row, key in zip(rows, keys, strict=True):
         if key not in found:
             raise InputError(row_fault(name, row.place, Message("review_file.unknown_key", key=key)))

@@ -14,7 +14,7 @@ from llm_triage.core.stored import StoredRecord
 from llm_triage.core.turns import Image
 from llm_triage.db.database import Connection
 from llm_triage.db.project import records
-from llm_triage.db.review import counterparts, queues
+from llm_triage.db.review import counterparts
 from llm_triage.workflows.project import Project, blinding, images
 from llm_triage.workflows.review import assurance, card_marks, dealing, pairs, reviewing
 from llm_triage.workflows.review.card_content import Beside, Card, Reusable, beside, labelled, pair, unlabelled
@@ -86,7 +86,7 @@ def answer(project: Project, stream: Stream | PairStream, request: CardRequest) 
             reply.images = {digest: found.get(digest) for digest in request.images}
         if request.again or request.render:
             with project.database.read() as connection:
-                again, render = (queues.rows_of(connection, keys) for keys in (request.again, request.render))
+                again, render = (records.rows_by_key(connection, keys) for keys in (request.again, request.render))
             reply.again = _cards(project, stream, list(again.values()))
             reply.rendered = {card.key: _rendered(card) for card in _cards(project, stream, list(render.values()))}
         if isinstance(stream, PairStream):

@@ -12,6 +12,7 @@ from llm_triage.core.queue import Queue
 from llm_triage.core.review import Status
 from llm_triage.core.taxonomy import FAILURES
 from llm_triage.db.database import Connection
+from llm_triage.db.project.records import rows_by_key
 from llm_triage.db.review import pools, queues, reservations
 from llm_triage.db.review.pools import Pool
 from llm_triage.db.review.reservations import PoolItem
@@ -58,7 +59,7 @@ def deal(project: Project, stream: Stream, tab: str, held: Sequence[str], want: 
     project.require(Role.REVIEWER, "review")
     reviewer = project.actor.name
     with project.database.read() as connection:
-        rows = queues.rows_of(connection, held)
+        rows = rows_by_key(connection, held)
         own = [rows[key] for key in held if key in rows]
         found = _upcoming(project, connection, stream, own, want, after)
         exhausted = len(found) < want

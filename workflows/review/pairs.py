@@ -15,7 +15,8 @@ from llm_triage.core.record import digest
 from llm_triage.db.analysis.frames import label_frame
 from llm_triage.db.database import Connection
 from llm_triage.db.endpoints import pair_answers
-from llm_triage.db.review import queues, reservations
+from llm_triage.db.project import records
+from llm_triage.db.review import reservations
 from llm_triage.workflows.project import Project, Role
 from llm_triage.workflows.review.dealing import Count, Deal, how_many_fit
 
@@ -48,7 +49,7 @@ def deal(project: Project, stream: PairStream, held: Sequence[str], want: int) -
     if not want:
         return Deal([], [], 0, exhausted=False)
     with project.database.read() as connection:
-        own, in_hand = _own_answers(project, connection), set(queues.rows_of(connection, held).values())
+        own, in_hand = _own_answers(project, connection), set(records.rows_by_key(connection, held).values())
         waiting = (pair for pair in stream.rows if not own.get(pair) and in_hand.isdisjoint(pair))
         found = list(islice(waiting, want))
         sizes = reservations.sizes(connection, [row for pair in found for row in pair])
@@ -75,7 +76,7 @@ def save(project: Project, entries: Mapping[int, PairEntry]) -> dict[int, str]:
     with project.database.read() as connection:
         for position, entry in entries.items():
             keys = (entry.key, entry.other)
-            rows = queues.rows_of(connection, keys)
+            rows = records.rows_by_key(connection, keys)
             prompts = label_frame(connection, Filter(key=keys), ("prompt_hash", "model_version"))
             if prompts.nunique().tolist() != [1, 2] or entry.winner is Winner.SPLIT:
                 refused[position] = Message("pairwise.not_a_pair")

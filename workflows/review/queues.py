@@ -13,6 +13,7 @@ from llm_triage.core.filters import EVERYTHING, Filter
 from llm_triage.core.message import Message
 from llm_triage.core.queue import Ordering, Queue, QueueProgress
 from llm_triage.core.review import ANSWERED, Status
+from llm_triage.db.project import records
 from llm_triage.db.review import queues
 from llm_triage.workflows.project import Project, Role, blinding
 from llm_triage.workflows.project.catalogue import catalogue, require_known
@@ -70,7 +71,7 @@ def create_from_keys(
     queue = _checked(project, name, Ordering.GIVEN, reviewers, blind, strict_order, beside_version)
     queue = msgspec.structs.replace(queue, audit=audit, follows_audit=follows_audit)
     with project.database.read() as connection:
-        rows = queues.rows_of(connection, keys)
+        rows = records.rows_by_key(connection, keys)
     if missing := [key for key in keys if key not in rows]:
         raise NotFoundError(Message("queue.unknown_key", key=missing[0]))
     if not rows:
