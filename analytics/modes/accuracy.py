@@ -1,10 +1,10 @@
 """How often a detector agrees with people's marks."""
 
-from collections import Counter
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from llm_triage.analytics.estimates import Estimate, rate, sums_of
+from llm_triage.analytics.analysis.scorecard import share_right
+from llm_triage.analytics.estimates import Estimate
 
 
 class Compared(NamedTuple):
@@ -31,7 +31,5 @@ class HitRate(NamedTuple):
 def hit_rate(compared: Sequence[Compared], *, present: bool) -> HitRate:
     """The prompt is the unit of the interval."""
     own = [each for each in compared if each.present == present]
-    sizes = Counter(each.prompt for each in own)
-    hits = Counter(each.prompt for each in own if each.detected == present)
-    estimate = rate(sums_of([hits[prompt] for prompt in sizes], list(sizes.values())))
+    estimate = share_right((each.prompt, each.detected == present) for each in own)
     return HitRate(len(own), estimate, [each.row for each in own if each.detected != present])
