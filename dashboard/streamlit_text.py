@@ -37,6 +37,7 @@ _PLACES = (
     (_part("stElementToolbarButton") + " button", "aria-label", "png csv spec copy copied search columns"),
     ("button[aria-label]", "aria-label", "main_menu open close clear_all show_password hide_password add_files"),
     ("button[aria-label]", "aria-label", "increment decrement previous_page next_page choose_date clear dismiss"),
+    ("button[aria-label]", "aria-label", "remove"),
     (_part("stPagination") + " button", "aria-label", "page"),
     ("[aria-label]:not(button)", "aria-label", "app_pages file_upload pagination heading_link progress chart"),
     (_part("stTooltipIcon") + " button", "aria-label", "help_for"),

@@ -16,8 +16,15 @@ _CONFIG = {
     "font": "Helvetica, Arial, sans-serif",
     "background": "transparent",
     "view": {"stroke": None},
-    "axis": {"labelFontSize": 11, "titleFontSize": 11, "titleFontWeight": "normal", "gridColor": "#E6E8EB"},
-    "legend": {"labelFontSize": 11, "columns": 3},
+    # vl-convert describes axes and legends in English, whatever it is given. Each mark has its own description.
+    "axis": {
+        "labelFontSize": 11,
+        "titleFontSize": 11,
+        "titleFontWeight": "normal",
+        "gridColor": "#E6E8EB",
+        "aria": False,
+    },
+    "legend": {"labelFontSize": 11, "columns": 3, "aria": False},
 }
 
 
