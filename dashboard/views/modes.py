@@ -93,6 +93,8 @@ def _one_mode(project: Project, mode: Mode) -> None:
         chosen = _scope(project) if part == "find" else None
     if part not in ("find", "audit"):
         save_waiting(project, mode)
+    if part != (asked or offered[0]):  # Else a reload in an audit would open the search, which has the same keys.
+        st.query_params["part"] = part
     if chosen is not None:
         _find(project, mode, chosen)
     elif part == "audit":

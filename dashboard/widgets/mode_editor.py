@@ -34,7 +34,7 @@ def edit(project: Project, mode: Mode) -> None:
         if st.form_submit_button(words("mode_editor.save"), type="primary", key=f"{key}_save"):
             saved = managing.edit(project, mode, name=name, definition=definition, category=category)
             _done(Message("mode.saved", name=saved.name, category=saved.category))
-    with explained(), st.container(horizontal=True):
+    with explained():
         _merge(project, mode)
         _delete(project, mode)
 
@@ -59,7 +59,7 @@ def _fields(key: str, mode: Mode) -> tuple[str, str, Category]:
 def _merge(project: Project, mode: Mode) -> None:
     if not (others := {each.id: each for each in managing.listing(project) if each.id != mode.id}):
         return
-    with st.popover(words("mode_editor.merge"), icon=":material/merge:", key=f"merge_mode_{mode.id}"):
+    with st.expander(words("mode_editor.merge"), icon=":material/merge:", key=f"merge_mode_{mode.id}"):
         line(Message("mode_editor.merge_explained", name=mode.name))
         into = st.selectbox(
             words("mode_editor.merge_into"),

@@ -75,6 +75,8 @@ def test_from_notes_to_a_mode_more_of_it_and_a_detector(sqlite_project, server, 
     expect(page.get_by_text("An audit of 50 records")).to_be_visible()
     page.get_by_role("button", name="Draw the sample").click()
     expect(queue).to_contain_text("of 100 records answered")
+    page.reload()
+    expect(queue).to_contain_text("of 100 records answered")
     expect(queue).not_to_contain_text("Output of")
     for each in mode_audits.current(sqlite_project, mode).unanswered:
         expect(queue).to_have_attribute("data-key", each.key)
