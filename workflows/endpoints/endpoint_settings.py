@@ -44,6 +44,8 @@ def checked(endpoint: Endpoint) -> Endpoint:
     """The endpoint with its address in one spelling. No message repeats the address, which may hold a secret."""
     use, base = endpoint.use, endpoint.use is Use.BASE
     address = endpoint.url.strip().rstrip("/").removesuffix("/completions").removesuffix("/chat")
+    if not address and use is Use.JUDGE:
+        raise InputError(Message("judge.not_set_up"))
     try:
         url = httpx2.URL(address)
     except httpx2.InvalidURL:

@@ -13,6 +13,7 @@ from llm_triage.core.message import Message, sentences
 from llm_triage.core.ordering import natural_key
 from llm_triage.core.review import Status
 from llm_triage.core.scores import score_columns
+from llm_triage.core.taxonomy import CATEGORY_OF
 from llm_triage.db import facets
 from llm_triage.db.analysis import summary
 from llm_triage.db.database import Connection
@@ -83,6 +84,9 @@ def checked_filter(project: Project, chosen: Filter) -> Filter:
     require_known("metadata_column", [column for column, _ in chosen.metadata], list(held.metadata))
     with project.database.read() as connection:
         current = tuple(modes.named_now(connection, name).name for name in chosen.mode)
+        for name in chosen.subtype:
+            if name not in CATEGORY_OF and modes.find(connection, name):
+                modes.named_now(connection, name)  # Refuses a mode's former name.
     return msgspec.structs.replace(chosen, dataset=tuple(name for found in meant for name in found), mode=current)
 
 

@@ -9,6 +9,7 @@ from llm_triage.core.tally import Totals
 from llm_triage.core.taxonomy import Category
 from llm_triage.db.analysis import actions, summary
 from llm_triage.workflows.modes import managing, marking
+from llm_triage.workflows.project.catalogue import checked_filter
 from llm_triage.workflows.review import guidelines
 from support.projects import add, assert_sums_are_true, output, review, stored
 
@@ -106,3 +107,10 @@ def test_a_deleted_mode_leaves_verdicts_their_category(project):
     assert_sums_are_true(project)
     with pytest.raises(NotFoundError, match="deleted"):
         marking.mark(project, mode, {second.key: True}, MarkSource.CARD)
+
+
+def test_a_former_name_is_refused_as_a_subtype_filter(sqlite_project):
+    managing.edit(sqlite_project, managing.add(sqlite_project, "Curt"), name="Rude")
+    assert checked_filter(sqlite_project, Filter(subtype=("Rude", "truncated"))).subtype == ("Rude", "truncated")
+    with pytest.raises(NotFoundError, match="Rude"):
+        checked_filter(sqlite_project, Filter(subtype=("Curt",)))
