@@ -57,7 +57,7 @@ def rename_version(project: "Project", old: str, new: str, yes: options.Yes = Fa
 @app.command()
 @options.uses_project
 def imports(project: "Project") -> None:
-    """List the imports, with the numbers that undo-import takes."""
+    """List the imports. Each has a number that undo-import takes."""
     from llm_triage.workflows.project import mending
 
     rows = [

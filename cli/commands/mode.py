@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 group = typer.Typer(no_args_is_help=True)
-app.add_typer(group, name="mode", help="Name your own kinds of failure, and mark the records that have them.")
+app.add_typer(group, name="mode", help="Name your own kinds of failure, and find their records.")
 
 _DEFINITION = typer.Option(metavar="TEXT", help="What an output with this mode does wrong.")
 _COLUMNS = ("name", "category", "present", "absent", "disputed", "definition")

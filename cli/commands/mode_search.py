@@ -43,7 +43,7 @@ def suggest(
     yes: calling.YesToCalls = False,
     as_json: options.Json = False,
 ) -> None:
-    """Suggest modes from reviewers' notes, graders' reasons and failing records."""
+    """Suggest modes. It reads reviewers' notes, graders' reasons and failing records."""
     from llm_triage.workflows.endpoints import judge_settings, judge_suggestions
     from llm_triage.workflows.modes import suggesting, suggestions
 
@@ -107,7 +107,7 @@ def find(
     name: str,
     limit: Annotated[int, Option(min=1, metavar="N", help="How many records.")] = 20,
 ) -> None:
-    """Print the unmarked records that are likeliest to have a mode, as `export` does."""
+    """Find more records of a mode. It prints the likeliest unmarked ones, as `export` does."""
     from llm_triage.core.filters import Filter
     from llm_triage.workflows.exporting import exports
     from llm_triage.workflows.modes import finding, managing
@@ -143,7 +143,7 @@ def detect(
     yes: calling.YesToCalls = False,
     as_json: options.Json = False,
 ) -> None:
-    """Run a mode's detector on every version, and measure it against the marks.
+    """Run a mode's detector on every version. It is measured against the marks.
 
     With NAME alone, the mode's detector assesses the records that are new.
     """

@@ -34,7 +34,7 @@ def pairwise(
     dry_run: calling.DryRun = False,
     yes: calling.YesToCalls = False,
 ) -> None:
-    """Ask the judge which of two versions is better on each prompt, for a win rate.
+    """Ask the judge which of two versions is better. Its answers to each prompt give a win rate.
 
     Each prompt takes two calls, one for each order. The endpoint is the judge's. `compare` shows the result again.
     """

@@ -212,7 +212,7 @@ def test_deleting_a_dataset_while_a_file_of_reviews_is_checked(project, impatien
     add(project, ROWS[:2], "kept")
     add(project, ROWS[2:4])
     before_first(monkeypatch, review_files, "make_review", lambda: delete(impatient))
-    with pytest.raises(InputError, match="no record has the key"):
+    with pytest.raises(InputError, match=r"no longer in the project\. No review was saved"):
         import_verdicts(project, tmp_path, [each.key for each in stored(project)])
     assert [each.history for each in stored(project)] == [(), ()]
 

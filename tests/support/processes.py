@@ -9,6 +9,7 @@ from functools import cache
 from multiprocessing import forkserver
 from multiprocessing.connection import Connection
 from pathlib import Path
+from types import ModuleType
 from unittest.mock import patch
 
 COMMAND = str(Path(sys.executable).with_name("llm-triage"))
@@ -64,7 +65,9 @@ class _ForkedCommand:
         # A Connection can carry any descriptor to the other process.
         with Connection(os.dup(stdout.fileno())) as out, Connection(os.dup(stderr.fileno())) as err:
             self._process = _preloaded().Process(target=_become, args=(command, cwd, environment, out, err))
-            self._process.start()
+            # The new process would run the main module again, and AppTest leaves its own script there.
+            with patch.dict(sys.modules, __main__=ModuleType("__main__")):
+                self._process.start()
         self.pid, self.kill = self._process.pid, self._process.kill
 
     def poll(self):
