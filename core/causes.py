@@ -242,7 +242,7 @@ class _Trial(NamedTuple):
 
     tried: tuple[int, ...]
     passes: tuple[int, ...]
-    doubt: RunKind | None  # Set if most have no error, but that is no evidence: the run that would mend it.
+    doubt: RunKind | None  # Set if most have no error, but that is no evidence: the run that would settle it.
 
     @property
     def passed(self) -> bool:

@@ -38,34 +38,34 @@ def delete_dataset(project: "Project", name: str, yes: options.Yes = False) -> N
 @options.uses_project
 def rename_dataset(project: "Project", old: str, new: str) -> None:
     """Rename a dataset. Its records keep their keys and reviews."""
-    from llm_triage.workflows.project import mending
+    from llm_triage.workflows.project import renaming
 
-    output.tell(mending.rename_dataset(project, old, new))
+    output.tell(renaming.rename_dataset(project, old, new))
 
 
 @app.command("rename-version")
 @options.uses_project
 def rename_version(project: "Project", old: str, new: str, yes: options.Yes = False) -> None:
     """Rename a version, or merge it into another. Its records keep their keys and reviews."""
-    from llm_triage.workflows.project import mending
+    from llm_triage.workflows.project import renaming
 
-    if sys.stdin.isatty() and (warning := mending.merge_warning(project, old, new)):
+    if sys.stdin.isatty() and (warning := renaming.merge_warning(project, old, new)):
         _confirm(warning, yes)
-    output.tell(mending.rename_version(project, old, new))
+    output.tell(renaming.rename_version(project, old, new))
 
 
 @app.command()
 @options.uses_project
 def imports(project: "Project") -> None:
     """List the imports. Each has a number that undo-import takes."""
-    from llm_triage.workflows.project import mending
+    from llm_triage.workflows.project import past_imports
 
     rows = [
         (
             *(each.number, each.dataset, each.file or "", ", ".join(each.versions), f"{each.records:,}"),
             *(each.imported_by, f"{each.imported_at:%Y-%m-%d %H:%M}"),
         )
-        for each in mending.imports(project)
+        for each in past_imports.listing(project)
     ]
     output.print_table(headings("import", "dataset", "file", "versions", "records", "by", "time_utc"), rows)
 
@@ -78,10 +78,10 @@ def undo_import(
     yes: options.Yes = False,
 ) -> None:
     """Delete one import's records and their reviews."""
-    from llm_triage.workflows.project import mending
+    from llm_triage.workflows.project import past_imports
 
-    _confirm(mending.undo_warning(project, number), yes)
-    output.tell(mending.undo_import(project, number))
+    _confirm(past_imports.undo_warning(project, number), yes)
+    output.tell(past_imports.undo_import(project, number))
 
 
 @app.command("set-base")

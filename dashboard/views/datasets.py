@@ -12,8 +12,8 @@ from llm_triage.core.record import digest
 from llm_triage.dashboard import session
 from llm_triage.dashboard.widgets import jobs, score_rule
 from llm_triage.dashboard.widgets.text import anchor, explained, line, notice, table
-from llm_triage.workflows.project import Project, Role, catalogue, mending
-from llm_triage.workflows.project.mending import PastImport
+from llm_triage.workflows.project import Project, Role, catalogue, past_imports, renaming
+from llm_triage.workflows.project.past_imports import PastImport
 
 _IMPORTS_SHOWN = 8  # A longer list scrolls.
 
@@ -33,7 +33,7 @@ def render() -> None:
         for each in datasets
     ]
     table(headings("dataset", "records", "last_import"), rows)
-    past = mending.imports(project)
+    past = past_imports.listing(project)
     _list_imports(past)
     if project.actor.has(Role.ADMIN):
         names = [each.name for each in datasets]
@@ -77,17 +77,17 @@ def _rename(project: Project, datasets: list[str], working: bool) -> None:
     st.header(words("datasets_page.rename"), anchor=False)
     line(Message("mending.about_renaming"), quiet=True)
     _report("rename", working)
-    if names := _old_and_new("version", mending.version_names(project)):
+    if names := _old_and_new("version", renaming.version_names(project)):
         with explained():
-            rename = partial(mending.rename_version, project, *names)
-            if warning := mending.merge_warning(project, *names):
+            rename = partial(renaming.rename_version, project, *names)
+            if warning := renaming.merge_warning(project, *names):
                 st.dialog(words("datasets_page.ask_merge"))(_ask)(
                     warning, words("datasets_page.merge"), "rename", rename
                 )
             else:
                 _start("rename", rename)
     if names := _old_and_new("dataset", datasets):
-        _start("rename", partial(mending.rename_dataset, project, *names))
+        _start("rename", partial(renaming.rename_dataset, project, *names))
 
 
 def _old_and_new(kind: str, names: list[str]) -> tuple[str, str] | None:
@@ -123,9 +123,9 @@ def _delete(project: Project, names: list[str], past: list[PastImport], working:
         deleting = st.button(words("datasets_page.open_delete"), disabled=name is None)
     with explained():
         if undoing and number:
-            undo = partial(mending.undo_import, project, number)
+            undo = partial(past_imports.undo_import, project, number)
             st.dialog(words("datasets_page.ask_undo"))(_ask)(
-                mending.undo_warning(project, number), words("datasets_page.undo"), "delete", undo
+                past_imports.undo_warning(project, number), words("datasets_page.undo"), "delete", undo
             )
         if deleting and name:
             delete = partial(catalogue.delete_dataset, project, name)

@@ -30,7 +30,7 @@ from llm_triage.workflows.importing.sources import (
 )
 from llm_triage.workflows.importing.storing import ImportResult, import_files
 from llm_triage.workflows.importing.surveying import Survey, survey
-from llm_triage.workflows.project import Role, mending
+from llm_triage.workflows.project import Role, past_imports
 from llm_triage.workflows.project.jobs import find
 
 T = TypeVar("T")
@@ -123,7 +123,7 @@ def _prepare(file: UploadedFile) -> None:
         found = remembered("preview", (files, options), lambda: preview(source(**options)))
         _show(found)
         project = session.current_project()
-        compared = (files, options, dataset, mending.imports(project))
+        compared = (files, options, dataset, past_imports.listing(project))
         held = remembered("survey", compared, lambda: survey(project, source(dataset, **options)))
         for warning in held.warnings:
             notice(warning, "warning")

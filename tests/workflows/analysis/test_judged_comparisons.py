@@ -12,7 +12,7 @@ from llm_triage.workflows.analysis import audit_samples, comparing
 from llm_triage.workflows.endpoints import judge_calls, judge_settings, judging, rubric_trial
 from llm_triage.workflows.endpoints.client import Reply
 from llm_triage.workflows.endpoints.endpoint_settings import Endpoint, Use
-from llm_triage.workflows.project import mending
+from llm_triage.workflows.project import renaming
 from llm_triage.workflows.report import reporting
 from support.audits import answer, sampled
 from support.commands import invoke
@@ -90,7 +90,7 @@ def test_a_random_sample_counts_and_scores_keep_every_prompt(team):
 
 def test_a_sample_outlives_a_rename_of_its_dataset(team):
     judge(team, Filter(dataset=("synthetic",)), sample=20)
-    mending.rename_dataset(team, "synthetic", "chats")
+    renaming.rename_dataset(team, "synthetic", "chats")
     assert figures(team)["judge_sample"] == {"prompts": 20, "shared_prompts": 40}
 
 

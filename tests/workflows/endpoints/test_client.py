@@ -146,12 +146,12 @@ def test_one_bad_call_costs_no_other(answer):
 
 
 @pytest.mark.parametrize(
-    ("status", "mend"), [(401, "LLM_TRIAGE_JUDGE_KEY"), (404, "--url"), (307, "--url"), (429, "--concurrency")]
+    ("status", "fix"), [(401, "LLM_TRIAGE_JUDGE_KEY"), (404, "--url"), (307, "--url"), (429, "--concurrency")]
 )
-def test_a_fault_of_every_call_stops_the_run_and_hides_the_key(status, mend, monkeypatch):
+def test_a_fault_of_every_call_stops_the_run_and_hides_the_key(status, fix, monkeypatch):
     monkeypatch.setenv("LLM_TRIAGE_JUDGE_KEY", KEY)
     answer = Raw(status, {"error": {"message": f"Bad key {KEY}"}}, [("Location", "/elsewhere")])
-    with mock_endpoint(lambda body: answer) as server, pytest.raises(EndpointError, match=mend) as error:
+    with mock_endpoint(lambda body: answer) as server, pytest.raises(EndpointError, match=fix) as error:
         results(server.url, [CHAT] * 50, concurrency=1)
     assert KEY not in str(error.value)
     assert {(seen.path, seen.authorization) for seen in server.seen} == {("/v1/chat/completions", f"Bearer {KEY}")}

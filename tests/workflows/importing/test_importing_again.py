@@ -13,7 +13,7 @@ from llm_triage.workflows.analysis import audit_corrections, audit_samples
 from llm_triage.workflows.exporting import snapshots
 from llm_triage.workflows.importing.sources import Earlier, ReadOptions, Source
 from llm_triage.workflows.importing.storing import import_files
-from llm_triage.workflows.project import catalogue, mending
+from llm_triage.workflows.project import catalogue, past_imports, renaming
 from llm_triage.workflows.review import queues
 from support.projects import add, assert_sums_are_true, review, stored
 
@@ -50,9 +50,9 @@ def test_after_renames_the_file_is_there_under_old_names_and_new(project, in_a_c
         return bring(project, rows(content), dataset=dataset, version=version)
 
     again("nwe", None)
-    mending.rename_version(project, "nwe", "new")
+    renaming.rename_version(project, "nwe", "new")
     assert [counts(again(version, None)) for version in ("new", "nwe")] == [(0, 11)] * 2
-    mending.rename_dataset(project, "run.jsonl", "week 1")
+    renaming.rename_dataset(project, "run.jsonl", "week 1")
     results = [again(version, dataset) for version in ("new", "nwe") for dataset in ("week 1", None)]
     assert [(each.dataset, *counts(each), len(each.warnings)) for each in results] == [
         ("week 1", 0, 11, warnings) for warnings in (0, 1, 1, 2)
@@ -66,7 +66,7 @@ def test_after_renames_the_file_is_there_under_old_names_and_new(project, in_a_c
 @pytest.mark.parametrize("rename", [("version", "latest", "v1"), ("dataset", "run.jsonl", "week 1")])
 def test_an_old_name_can_be_used_again_for_another_run(project, rename):
     bring(project, rows(), version="latest")
-    getattr(mending, f"rename_{rename[0]}")(project, *rename[1:])
+    getattr(renaming, f"rename_{rename[0]}")(project, *rename[1:])
     second = [*rows(range(5)), *rows(range(5, 10), generation="Another answer.")]
     assert counts(bring(project, second, version="latest")) == (10, 0)
     assert counts(bring(project, second, version="latest")) == (0, 10)
@@ -77,7 +77,7 @@ def test_an_old_name_can_be_used_again_for_another_run(project, rename):
 
 def test_merged_twins_are_both_there(project):
     bring(project, [*rows(model_version="a"), *rows(model_version="b")])
-    mending.rename_version(project, "a", "b")
+    renaming.rename_version(project, "a", "b")
     assert counts(bring(project, rows(model_version="b") * 2)) == (0, 20)
 
 
@@ -148,7 +148,7 @@ def test_an_older_reading_is_reported_and_replaced(project, misread):
     with project.database.read() as connection:
         last = max(each.number for each in held.listing(connection))
     with pytest.raises(InputError, match="replaced an older reading"):
-        mending.undo_import(project, last)
+        past_imports.undo_import(project, last)
     after = stored(project)
     assert [each.key for each in after[:7]] == [each.key for each in before]
     assert [(each.record.generation, each.record.reference, each.record.metadata) for each in after] == [
@@ -167,7 +167,7 @@ def test_records_that_match_no_row_stay_and_are_named(sqlite_project):
     as_first_release(sqlite_project, rows(reference="0"))
     [warning] = bring(sqlite_project, rows(range(7)), earlier=Earlier.REPLACE).warnings
     assert warning.startswith("3 records of import 1 match no row")
-    assert [each.records for each in mending.imports(sqlite_project)] == [3, 7]
+    assert [each.records for each in past_imports.listing(sqlite_project)] == [3, 7]
 
 
 def test_an_older_reading_is_found_after_renames_and_its_audit_stays(project):
@@ -175,11 +175,11 @@ def test_an_older_reading_is_found_after_renames_and_its_audit_stays(project):
     audit_samples.draw(project, 10)
     for each in stored(project):
         review(project, each.key, "no_error")
-    mending.rename_version(project, "nwe", "new")
-    mending.rename_dataset(project, "run.jsonl", "week 1")
+    renaming.rename_version(project, "nwe", "new")
+    renaming.rename_dataset(project, "run.jsonl", "week 1")
     assert bring(project, rows(model_version="nwe")).older_reading == 10
     assert bring(project, rows(model_version="nwe"), earlier=Earlier.REPLACE).replaced == 10
-    assert [(each.dataset, each.versions, each.records) for each in mending.imports(project)] == [
+    assert [(each.dataset, each.versions, each.records) for each in past_imports.listing(project)] == [
         ("week 1", ["new"], 10)
     ]
     assert audit_corrections.corrected_rates(project)["new"]["failure"].value == 0

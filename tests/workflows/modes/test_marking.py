@@ -12,7 +12,7 @@ from llm_triage.workflows.importing.sources import Earlier, ReadOptions, Source
 from llm_triage.workflows.importing.storing import import_files
 from llm_triage.workflows.modes import managing, marking
 from llm_triage.workflows.modes.mark_files import import_marks
-from llm_triage.workflows.project import Role, catalogue, mending, open_project, records
+from llm_triage.workflows.project import Role, catalogue, open_project, past_imports, records, renaming
 from llm_triage.workflows.review import agreement, queues, review_files
 from support.projects import add, assert_sums_are_true, output, postgres_database, review, stored, write_jsonl
 
@@ -156,8 +156,8 @@ def test_marks_follow_their_records(project, tmp_path):
     later = stored(project)[-1]
     for each in (a, later):
         say(project, mode, each, True)
-    mending.rename_dataset(project, "synthetic", "renamed")
-    assert "That includes 1 mark" in mending.undo_import(project, 2)
+    renaming.rename_dataset(project, "synthetic", "renamed")
+    assert "That includes 1 mark" in past_imports.undo_import(project, 2)
     project.back_up(tmp_path / "copy.db")
     copy = open_project(tmp_path / "copy.db")
     assert marking.standing_marks(copy, managing.named(copy, "Rude")) == {a.row: True}

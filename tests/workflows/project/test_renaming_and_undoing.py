@@ -10,7 +10,7 @@ from llm_triage.db.analysis import actions, audits
 from llm_triage.db.exporting import snapshots as stored_snapshots
 from llm_triage.workflows.analysis import audit_corrections, audit_samples
 from llm_triage.workflows.exporting import exports, snapshots
-from llm_triage.workflows.project import Role, catalogue, mending
+from llm_triage.workflows.project import Role, catalogue, past_imports, renaming
 from llm_triage.workflows.review import queues
 from support import busy_project
 from support.projects import add, assert_sums_are_true, contents, output, review, stored
@@ -40,9 +40,9 @@ def test_everything_follows_a_rename_and_follows_it_back(project, location):
     rows, tables = [each.to_row() for each in stored(project)], contents(location)
     rates = audit_corrections.corrected_rates(project)
 
-    assert mending.rename_version(project, "v1", "旧|\0") == "Renamed v1 to 旧|\0 (40 records)."
-    mending.rename_version(project, "base", "root")
-    mending.rename_dataset(project, "v1.jsonl", "first")
+    assert renaming.rename_version(project, "v1", "旧|\0") == "Renamed v1 to 旧|\0 (40 records)."
+    renaming.rename_version(project, "base", "root")
+    renaming.rename_dataset(project, "v1.jsonl", "first")
 
     changes = {"model_version": "旧|\0", "dataset": "first"}
     assert [each.to_row() for each in stored(project)] == [
@@ -57,7 +57,7 @@ def test_everything_follows_a_rename_and_follows_it_back(project, location):
     assert [each.since for each in read(project, actions.tracked).values()] == ["旧|\0"]
     assert [each.beside_version for each in queues.listing(project) if each.name == "beside"] == ["旧|\0"]
     assert len(stored(project, Filter(model_version=("root",), probes=True))) == 1
-    assert mending.former_names(project) == {
+    assert renaming.former_names(project) == {
         "dataset": {"v1.jsonl": "first"},
         "model_version": {"v1": "旧|\0", "base": "root"},
     }
@@ -65,9 +65,9 @@ def test_everything_follows_a_rename_and_follows_it_back(project, location):
     assert out.getvalue().decode().count(',"first",') == 40
     assert_sums_are_true(project)
 
-    mending.rename_version(project, "旧|\0", "v1")
-    mending.rename_version(project, "root", "base")
-    mending.rename_dataset(project, "first", "v1.jsonl")
+    renaming.rename_version(project, "旧|\0", "v1")
+    renaming.rename_version(project, "root", "base")
+    renaming.rename_dataset(project, "first", "v1.jsonl")
     changed = {name for name, now in contents(location).items() if now != tables[name]}
     assert changed <= {"project", "settings", "imports", "sums"}
     assert_sums_are_true(project)
@@ -76,7 +76,7 @@ def test_everything_follows_a_rename_and_follows_it_back(project, location):
 def test_records_name_their_renamed_base_model(project):
     add(project, outputs("tuned", base_model="bsae"), "tuned")
     add(project, outputs("base"), "base")
-    mending.rename_version(project, "bsae", "base")
+    renaming.rename_version(project, "bsae", "base")
     assert {each.record.base_model for each in stored(project)} == {"base", None}
     assert catalogue.catalogue(project).base_models == {"tuned": "base"}
     assert add(project, outputs("tuned", base_model="base"), "tuned").already_there == 4
@@ -85,7 +85,7 @@ def test_records_name_their_renamed_base_model(project):
 
 def test_records_with_no_version_can_be_given_one(project):
     add(project, outputs(None))
-    mending.rename_version(project, "unversioned", "v1")
+    renaming.rename_version(project, "unversioned", "v1")
     assert {each.record.model_version for each in stored(project)} == {"v1"}
     assert add(project, outputs("v1")).already_there == 4
 
@@ -97,10 +97,10 @@ def test_a_merge_keeps_reviews_order_and_one_random_sample(project):
     answer_audits(project)
     before = [(each.key, each.history) for each in stored(project)]
     rates = audit_corrections.corrected_rates(project)
-    assert "outputs for 1 prompt" in mending.merge_warning(project, "nwe", "new")
-    assert mending.merge_warning(project, "nwe", "newer") is None
+    assert "outputs for 1 prompt" in renaming.merge_warning(project, "nwe", "new")
+    assert renaming.merge_warning(project, "nwe", "newer") is None
 
-    said = mending.rename_version(project, "nwe", "new")
+    said = renaming.rename_version(project, "nwe", "new")
 
     assert said.startswith("Merged nwe into new (3 records).")
     assert "Random audit 1 had a sample of each" in said
@@ -110,7 +110,7 @@ def test_a_merge_keeps_reviews_order_and_one_random_sample(project):
     correction = audit_corrections.corrections(project)["new"]
     assert (correction.rates, correction.added) == (rates["new"], 3)
     assert audit_corrections.corrections(project, Filter(dataset=("synthetic",)))["new"].added == 3
-    assert [each.versions for each in mending.imports(project)] == [["new", "z"]]
+    assert [each.versions for each in past_imports.listing(project)] == [["new", "z"]]
     assert_sums_are_true(project)
 
 
@@ -118,8 +118,8 @@ def test_merging_within_a_chain_of_base_models(sqlite_project):
     project = sqlite_project
     add(project, [*outputs("a", base_model="root"), *outputs("b", base_model="a"), *outputs("c", base_model="b")])
     with pytest.raises(InputError, match="stands between"):
-        mending.rename_version(project, "a", "c")
-    mending.rename_version(project, "a", "b")
+        renaming.rename_version(project, "a", "c")
+    renaming.rename_version(project, "a", "b")
     assert catalogue.catalogue(project).base_models == {"c": "b", "b": "root"}
 
 
@@ -138,16 +138,16 @@ def test_a_bad_request_changes_nothing(project, location):
     snapshots.freeze(project, "kept", EVERYTHING)
     before, reviewer = contents(location), project.acting_as("someone", Role.REVIEWER)
     for call, error, words in [
-        (lambda: mending.rename_version(project, "v3", "v4"), NotFoundError, "Choose from: v1, v2"),
-        (lambda: mending.rename_version(project, "v1", " "), InputError, "empty"),
-        (lambda: mending.rename_version(project, "v1", "v1"), InputError, "already has"),
-        (lambda: mending.rename_dataset(project, "a", "b"), InputError, "already a dataset"),
-        (lambda: mending.rename_dataset(project, "c", "d"), NotFoundError, "no dataset"),
-        (lambda: mending.undo_import(project, 10**30), NotFoundError, "no import"),
-        (lambda: mending.undo_import(project, 1), InputError, "delete “kept”"),
-        (lambda: mending.rename_version(reviewer, "v1", "v4"), NotAllowedError, "admin"),
-        (lambda: mending.rename_dataset(reviewer, "a", "c"), NotAllowedError, "admin"),
-        (lambda: mending.undo_import(reviewer, 1), NotAllowedError, "admin"),
+        (lambda: renaming.rename_version(project, "v3", "v4"), NotFoundError, "Choose from: v1, v2"),
+        (lambda: renaming.rename_version(project, "v1", " "), InputError, "empty"),
+        (lambda: renaming.rename_version(project, "v1", "v1"), InputError, "already has"),
+        (lambda: renaming.rename_dataset(project, "a", "b"), InputError, "already a dataset"),
+        (lambda: renaming.rename_dataset(project, "c", "d"), NotFoundError, "no dataset"),
+        (lambda: past_imports.undo_import(project, 10**30), NotFoundError, "no import"),
+        (lambda: past_imports.undo_import(project, 1), InputError, "delete “kept”"),
+        (lambda: renaming.rename_version(reviewer, "v1", "v4"), NotAllowedError, "admin"),
+        (lambda: renaming.rename_dataset(reviewer, "a", "c"), NotAllowedError, "admin"),
+        (lambda: past_imports.undo_import(reviewer, 1), NotAllowedError, "admin"),
     ]:
         with pytest.raises(error, match=words):
             call()
@@ -167,8 +167,8 @@ def test_undoing_one_import_leaves_the_rest_of_its_dataset(project):
         "Version that goes with it: v2. Queues that go with it: Random audit 1, second. "
         "Audit that goes with it: Random audit 1. Queue that loses some records: both."
     )
-    assert mending.undo_warning(project, number).endswith(named)
-    assert mending.undo_import(project, number) == f"Undid import 2: deleted 4 records and 1 review. {named}"
+    assert past_imports.undo_warning(project, number).endswith(named)
+    assert past_imports.undo_import(project, number) == f"Undid import 2: deleted 4 records and 1 review. {named}"
     assert [len(each.history) for each in stored(project)] == [1, 0, 0, 0]
     assert [each.name for each in queues.listing(project)] == ["both"]
     assert read(project, audits.listing) == []

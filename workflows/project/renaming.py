@@ -1,26 +1,17 @@
-"""Putting a slip right: renaming and merging, and undoing an import."""
+"""Renames versions and datasets, and merges two versions."""
 
 from collections.abc import Mapping
 
 from llm_triage.core.account import Role
 from llm_triage.core.causes import chain_of
-from llm_triage.core.errors import InputError, NotFoundError
+from llm_triage.core.errors import InputError
 from llm_triage.core.message import Message, sentences
 from llm_triage.core.ordering import natural_key
 from llm_triage.core.renames import Renames
 from llm_triage.db.database import Connection
-from llm_triage.db.exporting import snapshots
-from llm_triage.db.importing import held, replacing
-from llm_triage.db.importing.held import PastImport as PastImport
-from llm_triage.db.project import datasets, removing, renaming, versions
+from llm_triage.db.project import datasets, renaming, versions
 from llm_triage.workflows.project.access import Project
-from llm_triage.workflows.project.catalogue import going_too, require_known
-
-
-def imports(project: Project) -> list[PastImport]:
-    """Oldest first."""
-    with project.database.read() as connection:
-        return held.listing(connection)
+from llm_triage.workflows.project.catalogue import require_known
 
 
 def version_names(project: Project) -> list[str]:
@@ -77,35 +68,6 @@ def rename_dataset(project: Project, old: str, new: str) -> Message:
             raise InputError(Message("mending.dataset_exists", name=new))
         renaming.rename_dataset(connection, old, new)
     return Message("mending.renamed", old=old, new=new, size=sizes[old])
-
-
-def undo_warning(project: Project, number: int) -> Message:
-    """What would go with the import. Raises if it cannot be undone."""
-    with project.database.read() as connection:
-        past = _undoable(connection, number)
-        lost = removing.losses(connection, [number])
-    said = Message("mending.will_undo", number=number, dataset=past.dataset, size=lost.records, reviews=lost.reviews)
-    return sentences(said, *going_too(lost))
-
-
-def undo_import(project: Project, number: int) -> Message:
-    """Deletes the records that one import added, with their reviews."""
-    project.require(Role.ADMIN, "undo_an_import")
-    lost = datasets.undo_import(project.database, number, lambda connection: _undoable(connection, number))
-    return sentences(
-        Message("mending.undone", number=number, size=lost.records, reviews=lost.reviews), *going_too(lost)
-    )
-
-
-def _undoable(connection: Connection, number: int) -> PastImport:
-    past = next((each for each in held.listing(connection) if each.number == number), None)
-    if past is None:
-        raise NotFoundError(Message("mending.no_such_import", number=number, fix=Message("mending.list_imports")))
-    if number in replacing.imports_that_replaced(connection):
-        raise InputError(Message("mending.import_replaced", number=number))
-    if names := snapshots.names_holding(connection, removing.of_import(number)):
-        raise InputError(Message("mending.import_in_snapshot", number=number, snapshots=names))
-    return past
 
 
 def _version_names(connection: Connection) -> list[str]:
