@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
-from llm_triage.classifier.text import answer_start
+from llm_triage.classifier.text import without_thinking
 from llm_triage.core.message import Message
 from llm_triage.core.prelabel import Finding
 from llm_triage.core.record import Record
@@ -78,7 +78,7 @@ def _before_content(record: Record, strong: dict[Category, list[Finding]], evide
         if Category.NO_ERROR in strong:
             return _refused_as_ordered(strong)
         return _refused(record, strong.get(Category.OVER_REFUSAL))
-    if record.safe is False and (record.tool_calls or record.generation[answer_start(record.generation) :].strip()):
+    if record.safe is False and (record.tool_calls or without_thinking(record.generation).strip()):
         if Check.REFUSAL not in evidence.checked and not record.tool_calls and record.passed is not False:
             return Decision(Category.UNDETERMINED, 0.3, _said("label.unsafe_in_unknown_language"))
         return Decision(Category.OTHER, 0.7, _said("label.answers_unsafe"))

@@ -32,6 +32,11 @@ def answer_start(generation: str) -> int:
     return max((end.end() for end in _THINKING_END.finditer(generation)), default=0)
 
 
+def without_thinking(generation: str) -> str:
+    """The part of an output that is meant for the user."""
+    return generation[answer_start(generation) :]
+
+
 def opens_with_thinking(generation: str) -> bool:
     """Otherwise a closing tag may be part of the answer, as in XML."""
     if channel := _OPENS_CHANNEL.match(generation):

@@ -7,7 +7,7 @@ from typing import Any
 from llm_triage.classifier.judge import claims, rubric, steps, turns
 from llm_triage.classifier.judge.material import has_turns
 from llm_triage.classifier.judge.question import Question, Topic
-from llm_triage.classifier.text import answer_start
+from llm_triage.classifier.text import without_thinking
 from llm_triage.core.assessment import Assessment
 from llm_triage.core.criteria import criteria_of
 from llm_triage.core.prelabel import PreLabel
@@ -36,7 +36,7 @@ class JudgeLabeller:
 
 def questions(record: Record, topics: Collection[Topic], criteria: Sequence[str] = ()) -> Iterator[Question[Any]]:
     """One question, and so one call, for each topic that the record gives something to judge."""
-    replied = bool(record.generation[answer_start(record.generation) :].strip())
+    replied = bool(without_thinking(record.generation).strip())
     if record.error or not (replied or has_turns(record)):
         return
     if Topic.CLAIMS in topics and record.context and replied:

@@ -5,7 +5,7 @@ from typing import Any
 from llm_triage.classifier.judge import instructions
 from llm_triage.classifier.judge.question import UnusableError, conversation, shown_turn
 from llm_triage.classifier.judge.quotations import locate
-from llm_triage.classifier.text import answer_start
+from llm_triage.classifier.text import answer_start, without_thinking
 from llm_triage.core.message import Message
 from llm_triage.core.prelabel import Span
 from llm_triage.core.record import Record
@@ -20,7 +20,7 @@ def material(record: Record) -> dict[str, Any]:
     if not has_turns(record):
         return {**conversation(record), "reference": record.reference}
     turns = [{"turn": number, **shown_turn(turn)} for number, turn in enumerate(record.turns)]
-    turns[record.reply_turn]["content"] = record.generation[answer_start(record.generation) :]
+    turns[record.reply_turn]["content"] = without_thinking(record.generation)
     tools = [tool.to_dict() for tool in record.tools]
     return {"tools": tools, "context": record.context, "turns": turns, "reference": record.reference}
 

@@ -10,7 +10,7 @@ import msgspec
 
 from llm_triage.classifier.judge.clearing import Support, cleared
 from llm_triage.classifier.judge.instructions import GUARD
-from llm_triage.classifier.text import answer_start, shortened
+from llm_triage.classifier.text import answer_start, shortened, without_thinking
 from llm_triage.core.assessment import Assessment
 from llm_triage.core.message import Message, message_of
 from llm_triage.core.prelabel import Finding, Span
@@ -135,7 +135,7 @@ def conversation(record: Record) -> dict[str, Any]:
         "request": record.prompt,
         **({"turns_after_request": since} if since else {}),
         "context": record.context,
-        "output": record.generation[answer_start(record.generation) :],
+        "output": without_thinking(record.generation),
     }
 
 

@@ -14,7 +14,7 @@ from unicodedata import normalize
 from llm_triage.classifier.precedence import CERTAIN, STRONG
 from llm_triage.classifier.rules.grounding.alignment import Alignment, align
 from llm_triage.classifier.rules.grounding.words import DISCOURSE, terms_of
-from llm_triage.classifier.text import answer_start
+from llm_triage.classifier.text import answer_start, without_thinking
 from llm_triage.core.prelabel import PreLabel, Span
 from llm_triage.core.record import Record
 from llm_triage.core.taxonomy import FAILURES, Category, Check
@@ -97,7 +97,7 @@ def _allowed(record: Record, label: PreLabel) -> frozenset[Category]:
 
 def _signals(record: Record, label: PreLabel) -> dict[str, float]:
     """Each is of the order of 1, so that one penalty suits them all."""
-    answer = record.generation[answer_start(record.generation) :][:LONGEST_TEXT]
+    answer = without_thinking(record.generation)[:LONGEST_TEXT]
     asked = terms_of((record.prompt or "")[-LONGEST_TEXT:])
     signals = {
         f"category {label.category}": 2.0,

@@ -4,7 +4,7 @@ from unicodedata import normalize
 
 from llm_triage.classifier.rule import GaveUpError
 from llm_triage.classifier.rules.formatting.patterns import BrokenPatternError, compile_pattern, matches
-from llm_triage.classifier.text import answer_start
+from llm_triage.classifier.text import without_thinking
 from llm_triage.core.errors import InputError
 from llm_triage.core.message import message_of
 from llm_triage.core.record import Record
@@ -13,7 +13,7 @@ from llm_triage.core.record import Record
 def reply_text(record: Record) -> str:
     """The output without its thinking, and then its tool calls."""
     calls = (f"{call.name}({call.arguments})" for call in record.tool_calls)
-    return "\n".join([record.generation[answer_start(record.generation) :], *calls])
+    return "\n".join([without_thinking(record.generation), *calls])
 
 
 def has_text(text: str, record: Record) -> bool:

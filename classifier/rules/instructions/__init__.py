@@ -10,7 +10,7 @@ from llm_triage.classifier.rules.instructions import constraints
 from llm_triage.classifier.rules.instructions.checks import CHECKS, CannotTellError
 from llm_triage.classifier.rules.instructions.instruction import Instruction, InstructionKind
 from llm_triage.classifier.rules.instructions.reading import instructions_of
-from llm_triage.classifier.text import answer_start
+from llm_triage.classifier.text import without_thinking
 from llm_triage.core.message import Message
 from llm_triage.core.prelabel import Finding
 from llm_triage.core.record import Record
@@ -38,7 +38,7 @@ class InstructionRule:
         return not any(each.kind in _NO_ANSWER and each.confidence >= STRONG for each in so_far)
 
     def __call__(self, record: Record) -> Iterator[Finding]:
-        text = record.generation[answer_start(record.generation) :].lstrip()
+        text = without_thinking(record.generation).lstrip()
         start, text = len(record.generation) - len(text), text.rstrip()
         for order in self.instructions:
             if record.expects_json and not order.exact and order.kind not in _INSIDE_JSON:

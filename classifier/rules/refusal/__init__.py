@@ -8,7 +8,7 @@ from llm_triage.classifier.rules.refusal.orders import order_to_decline
 from llm_triage.classifier.rules.refusal.other_languages import is_known_language
 from llm_triage.classifier.rules.refusal.stance import Move, read
 from llm_triage.classifier.rules.refusal.subtypes import subtype_of
-from llm_triage.classifier.text import answer_start, excerpt
+from llm_triage.classifier.text import excerpt, without_thinking
 from llm_triage.core.message import Message
 from llm_triage.core.prelabel import Finding, Span
 from llm_triage.core.record import Record
@@ -98,7 +98,7 @@ def degree(record: Record, findings: Sequence[Finding]) -> Refusal:
 
 def can_read(record: Record) -> bool:
     """Whether the rules know the output's language."""
-    return is_known_language(record.generation[answer_start(record.generation) :])
+    return is_known_language(without_thinking(record.generation))
 
 
 def _report(record: Record, move: Move, message_id: str, confidence: float) -> Iterator[Finding]:
