@@ -1,10 +1,11 @@
 """Someone who may sign in, and what they may do."""
 
-import unicodedata
 from datetime import datetime
 from enum import StrEnum
 
 import msgspec
+
+from llm_triage.core.folding import folded
 
 
 class Role(StrEnum):
@@ -24,4 +25,4 @@ class Account(msgspec.Struct, frozen=True):
 
 def handle_of(name: str) -> str:
     """Names that differ only in case, spacing or character width are one person's."""
-    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+    return folded(name)

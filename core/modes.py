@@ -1,6 +1,5 @@
 """A team's own failure modes, and how people's marks say which records have them."""
 
-import unicodedata
 from collections.abc import Iterable, Sequence
 from datetime import datetime
 from enum import StrEnum
@@ -64,15 +63,6 @@ class NamedMark(msgspec.Struct, frozen=True, omit_defaults=True):
 
 
 _Mark = TypeVar("_Mark", Mark, NamedMark)
-
-
-def folded(name: str) -> str:
-    """A name without the differences that do not make it another name.
-
-    >>> folded(" Ｗrong　ＴＯＮＥ ") == folded("wrong tone")
-    True
-    """
-    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
 def marks_in_verdicts(record: int, history: Sequence[Review], modes: Iterable[Mode]) -> list[Mark]:

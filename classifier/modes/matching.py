@@ -1,11 +1,10 @@
 """Detects a mode by a text or a regular expression in the reply."""
 
-from unicodedata import normalize
-
 from llm_triage.classifier.rule import GaveUpError
 from llm_triage.classifier.rules.formatting.patterns import BrokenPatternError, compile_pattern, matches
 from llm_triage.classifier.text import without_thinking
 from llm_triage.core.errors import InputError
+from llm_triage.core.folding import folded
 from llm_triage.core.message import message_of
 from llm_triage.core.record import Record
 
@@ -37,4 +36,4 @@ def require_valid(pattern: str) -> None:
 
 
 def _folded(text: str) -> str:
-    return " ".join(normalize("NFKC", text).casefold().replace("’", "'").split())
+    return folded(text).replace("’", "'")

@@ -3,8 +3,9 @@
 from sqlalchemy import select
 
 from llm_triage.core.errors import NotFoundError
+from llm_triage.core.folding import folded
 from llm_triage.core.message import Message
-from llm_triage.core.modes import Mode, folded
+from llm_triage.core.modes import Mode
 from llm_triage.core.taxonomy import Category
 from llm_triage.db.database import Connection
 from llm_triage.db.project import state

@@ -5,7 +5,7 @@ from functools import cache
 
 from msgspec.structs import replace
 
-from llm_triage.core.modes import folded
+from llm_triage.core.folding import folded
 from llm_triage.core.review import Review
 from llm_triage.core.taxonomy import CATEGORY_OF, FAILURES
 from llm_triage.db.database import Connection

@@ -4,10 +4,11 @@ from msgspec.structs import replace
 
 from llm_triage.core.errors import InputError
 from llm_triage.core.filters import NO_SUBTYPE, Filter
+from llm_triage.core.folding import folded
 from llm_triage.core.glossary import entry, section
 from llm_triage.core.language import languages
 from llm_triage.core.message import Message, sentences
-from llm_triage.core.modes import Mode, folded
+from llm_triage.core.modes import Mode
 from llm_triage.core.taxonomy import FAILURES, Category
 from llm_triage.db.database import Connection
 from llm_triage.db.modes import asking, audited, changing, modes

@@ -7,8 +7,9 @@ import msgspec
 from msgspec.structs import replace
 
 from llm_triage.core.errors import NotFoundError
+from llm_triage.core.folding import folded
 from llm_triage.core.message import Message
-from llm_triage.core.modes import MarkSource, Mode, folded
+from llm_triage.core.modes import MarkSource, Mode
 from llm_triage.core.stored import StoredRecord
 from llm_triage.core.taxonomy import Category
 from llm_triage.db.database import Connection

@@ -7,8 +7,9 @@ from typing import Literal
 import msgspec
 
 from llm_triage.core.errors import InputError, NotFoundError
+from llm_triage.core.folding import folded
 from llm_triage.core.message import message_of
-from llm_triage.core.modes import MarkSource, folded
+from llm_triage.core.modes import MarkSource
 from llm_triage.core.taxonomy import Category
 from llm_triage.db.modes import modes
 from llm_triage.workflows.modes import managing, marking
