@@ -6,7 +6,7 @@ import re
 from llm_triage.analytics.estimates import Estimate
 from llm_triage.core.glossary import display_name
 from llm_triage.core.measures import Rate
-from llm_triage.core.message import FrontEnd, Message, wording
+from llm_triage.core.message import Message
 from llm_triage.core.taxonomy import Category
 
 _NOT_IN_MARKUP = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
@@ -55,11 +55,6 @@ def whole_percent(part: int, whole: int) -> Message:
 
 def rate_name(rate: Rate) -> str:
     return display_name(rate) if isinstance(rate, Category) else Message(f"rate_name.{rate}")
-
-
-def page_text(text: str) -> str:
-    """A message as a chart or the report shows it: in a page's words. Other text is left as it is."""
-    return wording(FrontEnd.PAGE).say(text)
 
 
 def visible(text: str) -> str:

@@ -177,6 +177,11 @@ def words(id: str, /, **values: object) -> str:
     return wording(FrontEnd.PAGE).words_for(id, {name: _as_value(value) for name, value in values.items()})
 
 
+def page_text(text: object) -> str:
+    """A message as a page, a chart or the report shows it. Any other text is left as it is."""
+    return wording(FrontEnd.PAGE).say(text)
+
+
 def language_names() -> dict[str, str]:
     """Each language on offer by its code, named in that language."""
     return {code: wording(FrontEnd.PAGE, code).words_for("language.name", {}) for code in languages()}

@@ -11,8 +11,7 @@ import altair as alt
 import pandas as pd
 
 from llm_triage.analytics.palette import NEUTRAL
-from llm_triage.analytics.wording import page_text
-from llm_triage.core.message import Message, words
+from llm_triage.core.message import Message, page_text, words
 
 Spec = dict[str, Any]
 Marks = Iterable[Mapping[str, Any]]  # A row of data for each mark.

@@ -12,7 +12,7 @@ import streamlit as st
 from llm_triage.analytics.palette import CATEGORY_COLOURS
 from llm_triage.core.errors import TriageError
 from llm_triage.core.glossary import display_name
-from llm_triage.core.message import FrontEnd, wording, words
+from llm_triage.core.message import page_text, words
 
 _SHOWN_CHARACTERS = 200_000
 _LONGEST_WORD = 30
@@ -24,7 +24,7 @@ class Html(str):
 
 def say(text: object) -> str:
     """A message in a page's words; any other text as it is. Every function here does this for what it is given."""
-    return wording(FrontEnd.PAGE).say(text)
+    return page_text(text)
 
 
 def html(value: object) -> Html:

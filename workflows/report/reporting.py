@@ -14,14 +14,14 @@ from llm_triage.analytics.analysis.scope import Scope, ways_forward
 from llm_triage.analytics.analysis.scores import Score
 from llm_triage.analytics.analysis.tables import Table
 from llm_triage.analytics.palette import CATEGORY_COLOURS
-from llm_triage.analytics.wording import page_text, visible, whole_percent
+from llm_triage.analytics.wording import visible, whole_percent
 from llm_triage.core.actions import Tracking
 from llm_triage.core.errors import InputError, NotFoundError
 from llm_triage.core.filter_text import filter_text
 from llm_triage.core.filters import EVERYTHING, Filter
 from llm_triage.core.glossary import display_name
 from llm_triage.core.language import current_language
-from llm_triage.core.message import Message, headings, message_of, sentences
+from llm_triage.core.message import Message, headings, message_of, page_text, sentences
 from llm_triage.core.progress import Progress, silent
 from llm_triage.core.record import UNNAMED_VERSION
 from llm_triage.core.taxonomy import Category
