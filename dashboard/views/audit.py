@@ -59,14 +59,7 @@ def _start(project: Project, chosen: Filter) -> None:
         line(words("audit_page.same_prompts"), quiet=True)
         with st.container(horizontal=True):
             size = st.number_input(words("audit_page.size"), 1, queues.LARGEST, 100, step=10, key="audit_size")
-            seed = st.number_input(
-                words("audit_page.seed"),
-                0,
-                audit_samples.LARGEST_SEED,
-                0,
-                help=words("audit_page.seed_help"),
-                key="audit_seed",
-            )
+            seed = _seed("audit_seed")
         with suppress(TriageError):  # Drawing gives the same error.
             line(session.cached(audit_samples.reach, project, size, chosen))
         if st.button(words("audit_page.draw"), type="primary"):
@@ -94,17 +87,15 @@ def _start(project: Project, chosen: Filter) -> None:
             newer = st.selectbox(
                 words("audit_page.newer"), versions, versions.index(latest), key=f"budget_newer_{latest}"
             )
-            seed = st.number_input(
-                words("audit_page.seed"),
-                0,
-                audit_samples.LARGEST_SEED,
-                0,
-                help=words("audit_page.seed_help"),
-                key="budget_seed",
-            )
+            seed = _seed("budget_seed")
         if st.form_submit_button(words("audit_page.plan")):
             with explained(), st.spinner(words("audit_page.planning")):
                 _announce(sentences(*review_budget.plan(project, budget, earlier, newer, seed, chosen).steps))
+
+
+def _seed(key: str) -> int:
+    largest = audit_samples.LARGEST_SEED
+    return st.number_input(words("audit_page.seed"), 0, largest, 0, help=words("audit_page.seed_help"), key=key)
 
 
 def _announce(message: Message) -> None:
