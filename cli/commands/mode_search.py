@@ -25,7 +25,6 @@ if TYPE_CHECKING:
 
 app = typer.Typer()  # Its commands belong to the group of mode.py.
 
-_Model = Annotated[str | None, Option(help="The judge's name at that address.")]
 _KEYS_AT_A_TIME = 500
 
 
@@ -36,7 +35,7 @@ def suggest(
     chosen: "Filter",
     offline: Annotated[bool, Option("--offline", help="Group by wording, even if a judge is set up.")] = False,
     url: calling.Url = None,
-    model: _Model = None,
+    model: calling.JudgeModel = None,
     max_tokens: calling.MaxTokens = None,
     reasoning_effort: calling.ReasoningEffort = None,
     dry_run: calling.DryRun = False,
@@ -135,7 +134,7 @@ def detect(
     trial: Annotated[bool, Option("--trial", help="Ask the judge only about marked records, to measure it.")] = False,
     new_examples: Annotated[bool, Option("--new-examples", help="Choose the judge's examples again.")] = False,
     url: calling.Url = None,
-    model: _Model = None,
+    model: calling.JudgeModel = None,
     limit: calling.Limit = None,
     max_tokens: calling.MaxTokens = None,
     reasoning_effort: calling.ReasoningEffort = None,
@@ -179,12 +178,10 @@ def detect(
 
 
 def _endpoint(project: "Project", settings: dict[str, Any]) -> "Endpoint":
-    from msgspec.structs import replace
 
     from llm_triage.workflows.endpoints import judge_settings
-    from llm_triage.workflows.endpoints.endpoint_settings import Endpoint, Use
 
-    endpoint = replace(judge_settings.endpoint(project) or Endpoint(Use.JUDGE, "", ""), **settings)
+    endpoint = judge_settings.endpoint_with(project, **settings)
     if not endpoint.url:
         raise InputError(Message("mode_command.no_judge"))
     return endpoint
