@@ -52,7 +52,7 @@ def import_(
         mapping, fixed, requests, encoding, map_label, samples=samples, skip_uneven_rows=skip_uneven_rows, unit=unit
     )
     if replace and keep_both:
-        raise InputError(Message("mending.replace_and_keep_both"))
+        raise InputError(Message("reimport.replace_and_keep_both"))
     earlier = Earlier.REPLACE if replace else Earlier.KEEP_BOTH if keep_both else Earlier.LEAVE
     sources = [Source(*options.source(file), dataset, read_options, earlier) for file in files]
     project = open_project(db)
@@ -60,7 +60,7 @@ def import_(
         with output.progress_bar() as progress:
             if dry_run:
                 output.warn(*(each for found in survey_all(project, sources, progress) for each in found.warnings))
-                output.tell(Message("mending.dry_run"))
+                output.tell(Message("reimport.dry_run"))
                 return
             results = import_files(project, sources, skip_bad_rows=skip_bad_rows, progress=progress, warn=output.warn)
     finally:

@@ -128,7 +128,7 @@ def delete(project: "Project", name: str, yes: options.Yes = False) -> None:
 
     mode = managing.named_now(project, name)
     if not yes:
-        question = Message("mending.ask", warning=managing.delete_warning(project, mode))
+        question = Message("terminal.go_ahead", warning=managing.delete_warning(project, mode))
         typer.confirm(output.printable(question), abort=True, err=True)
     managing.delete(project, mode)
     output.tell(Message("mode.deleted", name=mode.name))

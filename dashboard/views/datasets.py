@@ -75,7 +75,7 @@ def _list_imports(past: list[PastImport]) -> None:
 
 def _rename(project: Project, datasets: list[str], working: bool) -> None:
     st.header(words("datasets_page.rename"), anchor=False)
-    line(Message("mending.about_renaming"), quiet=True)
+    line(Message("renaming.about_renaming"), quiet=True)
     _report("rename", working)
     if names := _old_and_new("version", renaming.version_names(project)):
         with explained():
@@ -98,7 +98,7 @@ def _old_and_new(kind: str, names: list[str]) -> tuple[str, str] | None:
         new = st.text_input(words(f"rename_to.{kind}"), key=f"{key}_new", width=292)
         submitted = st.form_submit_button(words(f"rename_button.{kind}"), disabled=jobs.busy("rename"))
     if submitted and old is None:
-        notice(Message("mending.choose_one_to_rename"), "error")
+        notice(Message("renaming.choose_one_to_rename"), "error")
     return (old, new) if submitted and old is not None else None
 
 
@@ -144,7 +144,7 @@ def _ask(warning: Message, button: str, slot: str, work: Callable[[], Message]) 
 
 
 def _start(slot: str, work: Callable[[], Message]) -> None:
-    jobs.start(slot, Message("mending.renaming" if slot == "rename" else "catalogue.deleting"), lambda _: work())
+    jobs.start(slot, Message("renaming.renaming" if slot == "rename" else "catalogue.deleting"), lambda _: work())
     st.rerun()
 
 

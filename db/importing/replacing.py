@@ -31,9 +31,9 @@ def replace(connection: Connection, new_rows: Mapping[int, int]) -> None:
         both = labels.c.record.in_([*old, *(pair["new"] for pair in pairs)])
         found = {each.record: each for each in connection.execute(select(labels).where(both, visible(connection)))}
         if len(found) != 2 * len(old):
-            raise StorageError(Message("mending.changed_meanwhile"))
+            raise StorageError(Message("reimport.changed_meanwhile"))
         if names := snapshots.names_holding(connection, labels.c.record.in_(old)):
-            raise InputError(Message("mending.replace_in_snapshot", snapshots=names))
+            raise InputError(Message("reimport.replace_in_snapshot", snapshots=names))
         _remember(connection, {found[new_rows[row]].import_id for row in old})
         emptied.update(found[row].import_id for row in old)
         values = [_new_label(found[row], found[new_rows[row]]) for row in old]

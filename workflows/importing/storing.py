@@ -59,8 +59,8 @@ class ImportResult:
     def headline(self) -> Message:
         others = {
             "import.already_there": self.already_there,
-            "mending.replaced_count": self.replaced,
-            "mending.older_reading_count": self.older_reading,
+            "reimport.replaced_count": self.replaced,
+            "reimport.older_reading_count": self.older_reading,
             "import.skipped": self.skipped,
             "import.reviews_added": self.reviews,
         }
@@ -153,7 +153,7 @@ class _Import:
             publish(self.project, self.writer, self._lineup, progress)
             self.result.number = self.writer.id
             if self._survey.warnings and not self.result.replaced:
-                self.result.details.append(Message("mending.how_to_undo", number=self.writer.id))
+                self.result.details.append(Message("past_import.how_to_undo", number=self.writer.id))
             self._describe_pairing()
             self._offer_scores()
         self.result.details += self._completions.apply()

@@ -77,8 +77,8 @@ def survey_all(project: Project, sources: Sequence[Source], progress: Progress) 
         if source.dataset is None:
             by_name[found.dataset].append(source.file)
             if len(set(by_name[found.dataset])) > 1:
-                fix = Message("mending.name_another_dataset")
-                found.warnings.append(Message("mending.files_of_one_name", dataset=found.dataset, fix=fix))
+                fix = Message("reimport.name_another_dataset")
+                found.warnings.append(Message("reimport.files_of_one_name", dataset=found.dataset, fix=fix))
     return surveys
 
 
@@ -96,7 +96,7 @@ def survey(project: Project, source: Source, progress: Progress = silent) -> Sur
         if elsewhere and source.earlier is not Earlier.KEEP_BOTH and scan.there.total() < scan.rows:
             there = _conclude(moved := _Scan(connection, source, elsewhere[0], progress))
             if there.renames is not None or there.other_readings or moved.is_same_file(moved.there):
-                there.warnings.insert(0, Message("mending.file_of_renamed_dataset", old=asked, new=there.dataset))
+                there.warnings.insert(0, Message("reimport.file_of_renamed_dataset", old=asked, new=there.dataset))
                 there.renames = there.renames or {}
                 return there
     return found
@@ -124,7 +124,7 @@ class _Scan:
             unknown = {key: record for key, record in keyed.items() if key not in found.there}
             self._names.update(name for each in unknown.values() for name in (version_of(each), each.base_model))
             self.sample.update(islice(unknown.items(), _SAMPLE - len(self.sample)))
-            progress(None, Message("mending.comparing", rows=self.rows))
+            progress(None, Message("reimport.comparing", rows=self.rows))
             if not whole:
                 break
 
@@ -170,7 +170,7 @@ def _conclude(scan: _Scan) -> Survey:
             _find_copies(scan, found)
             _find_another_file(scan, found)
     renames = (found.renames or {}).items()
-    found.warnings += [Message("mending.file_of_renamed_version", old=old, new=new) for old, new in renames]
+    found.warnings += [Message("reimport.file_of_renamed_version", old=old, new=new) for old, new in renames]
     return found
 
 
@@ -179,8 +179,8 @@ def _find_another_file(scan: _Scan, found: Survey) -> None:
     if by_its_name and not (found.warnings or scan.is_same_file(scan.there)):
         size = sum(each.records for each in scan.recogniser.own.values())
         new = scan.rows - scan.there.total()
-        fix = Message("mending.name_another_dataset")
-        found.warnings.append(Message("mending.joins_dataset", dataset=found.dataset, held=size, new=new, fix=fix))
+        fix = Message("reimport.name_another_dataset")
+        found.warnings.append(Message("reimport.joins_dataset", dataset=found.dataset, held=size, new=new, fix=fix))
 
 
 def _find_other_readings(scan: _Scan, found: Survey) -> None:
@@ -216,10 +216,10 @@ def _find_other_readings(scan: _Scan, found: Survey) -> None:
             found.renames = (found.renames or {}) | renames
         new = {key: record for key, record in new.items() if key not in pairs}
         if replacing and len(old) > len(pairs):
-            found.warnings.append(Message("mending.not_replaced", count=len(old) - len(pairs), number=past.number))
+            found.warnings.append(Message("reimport.not_replaced", count=len(old) - len(pairs), number=past.number))
     if found.other_readings and not replacing:
-        size, fix = len(found.other_readings), Message("mending.replace_or_keep_both")
-        found.warnings.append(Message("mending.older_reading", dataset=found.dataset, count=size, fix=fix))
+        size, fix = len(found.other_readings), Message("reimport.replace_or_keep_both")
+        found.warnings.append(Message("reimport.older_reading", dataset=found.dataset, count=size, fix=fix))
 
 
 def _find_copies(scan: _Scan, found: Survey) -> None:
@@ -265,9 +265,9 @@ def _copy_warning(version: str, stored_as: str, dataset: str, found: Survey) -> 
         if dataset == found.dataset:
             return None
         found.copies_in.add(dataset)
-        return Message("mending.same_rows_elsewhere", dataset=dataset)
+        return Message("reimport.same_rows_elsewhere", dataset=dataset)
     if version == UNNAMED_VERSION:
-        return Message("mending.same_rows_with_a_version", dataset=dataset, stored_as=stored_as)
-    fix = Message("mending.rename_instead", old=shlex.quote(stored_as), new=shlex.quote(version))
-    id_ = "mending.same_rows_without_a_version" if stored_as == UNNAMED_VERSION else "mending.same_rows"
+        return Message("reimport.same_rows_with_a_version", dataset=dataset, stored_as=stored_as)
+    fix = Message("reimport.rename_instead", old=shlex.quote(stored_as), new=shlex.quote(version))
+    id_ = "reimport.same_rows_without_a_version" if stored_as == UNNAMED_VERSION else "reimport.same_rows"
     return Message(id_, dataset=dataset, stored_as=stored_as, version=version, fix=fix)

@@ -145,11 +145,11 @@ def delete_dataset(project: Project, dataset: str) -> Message:
 def going_too(lost: removing.Losses) -> list[Message]:
     """Names the marks, versions, queues and audits that a delete takes or shortens."""
     named: dict[str, Sequence[str]] = {
-        "mending.lost_versions": lost.versions,
-        "mending.lost_queues": lost.queues,
-        "mending.lost_audits": [Message("audit.name", number=number) for number in lost.audits],
-        "mending.shortened_queues": lost.shortened_queues,
-        "mending.shortened_audits": [Message("audit.name", number=number) for number in lost.shortened_audits],
+        "deleting.lost_versions": lost.versions,
+        "deleting.lost_queues": lost.queues,
+        "deleting.lost_audits": [Message("audit.name", number=number) for number in lost.audits],
+        "deleting.shortened_queues": lost.shortened_queues,
+        "deleting.shortened_audits": [Message("audit.name", number=number) for number in lost.shortened_audits],
     }
     said = [Message(id_, count=len(names), names=names) for id_, names in named.items() if names]
     return [Message("mark.lost", count=lost.marks), *said] if lost.marks else said

@@ -23,7 +23,9 @@ def undo_warning(project: Project, number: int) -> Message:
     with project.database.read() as connection:
         past = _undoable(connection, number)
         lost = removing.losses(connection, [number])
-    said = Message("mending.will_undo", number=number, dataset=past.dataset, size=lost.records, reviews=lost.reviews)
+    said = Message(
+        "past_import.will_undo", number=number, dataset=past.dataset, size=lost.records, reviews=lost.reviews
+    )
     return sentences(said, *going_too(lost))
 
 
@@ -32,16 +34,18 @@ def undo_import(project: Project, number: int) -> Message:
     project.require(Role.ADMIN, "undo_an_import")
     lost = datasets.undo_import(project.database, number, lambda connection: _undoable(connection, number))
     return sentences(
-        Message("mending.undone", number=number, size=lost.records, reviews=lost.reviews), *going_too(lost)
+        Message("past_import.undone", number=number, size=lost.records, reviews=lost.reviews), *going_too(lost)
     )
 
 
 def _undoable(connection: Connection, number: int) -> PastImport:
     past = next((each for each in held.listing(connection) if each.number == number), None)
     if past is None:
-        raise NotFoundError(Message("mending.no_such_import", number=number, fix=Message("mending.list_imports")))
+        raise NotFoundError(
+            Message("past_import.no_such_import", number=number, fix=Message("past_import.list_imports"))
+        )
     if number in replacing.imports_that_replaced(connection):
-        raise InputError(Message("mending.import_replaced", number=number))
+        raise InputError(Message("past_import.import_replaced", number=number))
     if names := snapshots.names_holding(connection, removing.of_import(number)):
-        raise InputError(Message("mending.import_in_snapshot", number=number, snapshots=names))
+        raise InputError(Message("past_import.import_in_snapshot", number=number, snapshots=names))
     return past

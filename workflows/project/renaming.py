@@ -40,7 +40,7 @@ def merge_warning(project: Project, old: str, new: str) -> Message | None:
         require_known("version", [old], _version_names(connection))
         if not (renaming.size_of(connection, old) and renaming.size_of(connection, new)):
             return None
-        return sentences(Message("mending.will_merge", old=old, new=new), *_overlap(connection, old, new))
+        return sentences(Message("renaming.will_merge", old=old, new=new), *_overlap(connection, old, new))
 
 
 def rename_version(project: Project, old: str, new: str) -> Message:
@@ -54,8 +54,8 @@ def rename_version(project: Project, old: str, new: str) -> Message:
         notes = _overlap(connection, old, new) if merging else []
         bases = _bases_after(versions.base_models(connection), old, new)
         narrowed = renaming.rename_version(connection, old, new, bases)
-    notes += [Message("mending.audit_narrowed", audit=audit.name) for audit in narrowed]
-    return sentences(Message("mending.merged" if merging else "mending.renamed", old=old, new=new, size=size), *notes)
+    notes += [Message("renaming.audit_narrowed", audit=audit.name) for audit in narrowed]
+    return sentences(Message("renaming.merged" if merging else "renaming.renamed", old=old, new=new, size=size), *notes)
 
 
 def rename_dataset(project: Project, old: str, new: str) -> Message:
@@ -65,9 +65,9 @@ def rename_dataset(project: Project, old: str, new: str) -> Message:
         sizes = {each.name: each.records for each in datasets.listing(connection)}
         require_known("dataset", [old], list(sizes))
         if new in sizes:
-            raise InputError(Message("mending.dataset_exists", name=new))
+            raise InputError(Message("renaming.dataset_exists", name=new))
         renaming.rename_dataset(connection, old, new)
-    return Message("mending.renamed", old=old, new=new, size=sizes[old])
+    return Message("renaming.renamed", old=old, new=new, size=sizes[old])
 
 
 def _version_names(connection: Connection) -> list[str]:
@@ -80,15 +80,15 @@ def _dataset_names(connection: Connection) -> list[str]:
 
 def _new_name(old: str, new: str) -> str:
     if not (new := new.strip()):
-        raise InputError(Message("mending.no_new_name"))
+        raise InputError(Message("renaming.no_new_name"))
     if new == old:
-        raise InputError(Message("mending.same_name", name=old))
+        raise InputError(Message("renaming.same_name", name=old))
     return new
 
 
 def _overlap(connection: Connection, old: str, new: str) -> list[Message]:
     shared = renaming.shared_prompts(connection, old, new)
-    return [Message("mending.shared_prompts", shared=shared)] if shared else []
+    return [Message("renaming.shared_prompts", shared=shared)] if shared else []
 
 
 def _bases_after(bases: Mapping[str, str], old: str, new: str) -> dict[str, str]:
@@ -96,6 +96,6 @@ def _bases_after(bases: Mapping[str, str], old: str, new: str) -> dict[str, str]
     after = {name: new if base == old else base for name, base in bases.items() if name not in (old, new)}
     if base := next((bases[name] for name in (new, old) if bases.get(name, new) not in (old, new)), None):
         if new in chain_of(base, after):
-            raise InputError(Message("mending.merge_makes_a_cycle", old=old, new=new, between=base))
+            raise InputError(Message("renaming.merge_makes_a_cycle", old=old, new=new, between=base))
         after[new] = base
     return after
