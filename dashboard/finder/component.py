@@ -17,6 +17,7 @@ from llm_triage.core.metadata import grader_reason
 from llm_triage.core.modes import MarkSource, Mode
 from llm_triage.core.record import UNNAMED_VERSION, ToolCall, digest
 from llm_triage.core.stored import ShownRecord, StoredRecord
+from llm_triage.dashboard.inline_code import joined, one_module
 from llm_triage.dashboard.widgets.record import role_name
 from llm_triage.dashboard.widgets.text import explained, say
 from llm_triage.workflows.analysis import mode_audits
@@ -27,7 +28,9 @@ from llm_triage.workflows.project import Project
 _KEY, _SAVED = "mode-finder", "mode-finder-saved"
 _AHEAD = 12  # Records that the browser holds, so that a key never waits for the server.
 _CHARACTERS = 50_000
-_SCRIPT, _STYLE = (Path(__file__).with_name(name).read_text(encoding="utf-8") for name in ("finder.js", "finder.css"))
+_FOLDER = Path(__file__).parent
+_SCRIPT = one_module([_FOLDER.with_name("card") / "keyboard.js", _FOLDER / "finder.js"])
+_STYLE = joined([_FOLDER / "finder.css"])
 _mount = st.components.v2.component("mode_finder", js=_SCRIPT, css=_STYLE, isolate_styles=False)
 
 

@@ -1,3 +1,5 @@
+import { pressedKey } from "../card/keyboard.js";
+
 // An answer is for the record on the screen, and the next one appears at once. The server's replies reorder only the
 // records that wait behind it, so no key can land on a record that was not shown.
 
@@ -10,12 +12,6 @@ function element(tag, className, ...children) {
   const made = Object.assign(document.createElement(tag), { className });
   made.append(...children);
   return made;
-}
-
-// With a Japanese input method, `key` is "Process" or a kana, and only the key's place tells which was pressed.
-function letterOf(event) {
-  const typed = event.key.normalize("NFKC").toLowerCase();
-  return /^[ -~]$/.test(typed) ? typed : event.code.replace("Key", "").toLowerCase();
 }
 
 class Finder {
@@ -45,7 +41,7 @@ class Finder {
   }
 
   onKey(event) {
-    const action = ACTIONS[letterOf(event)];
+    const action = ACTIONS[pressedKey(event)];
     if (!action || this.data.unseen || event.ctrlKey || event.metaKey || event.altKey || event.composedPath()[0].closest?.(TYPING)) return;
     event.preventDefault();
     if (!event.repeat) this.perform(action);
