@@ -40,7 +40,7 @@ def test_unchecked_content_gets_no_verdict(sqlite_project, dropped, target):
     found = brief(sqlite_project)
     assert found.standing.headline == "Cannot judge the quality of v2 against v1."
     assert found.failure.text == "No failure was found in v2."
-    assert ", 0% could be checked" in found.checked.text
+    assert ", 0% have a failure or a checked pass" in found.checked.text
     assert found.next_step.target is target
 
 
