@@ -1,9 +1,13 @@
 """The layout of the source. `make lint` checks the direction of its imports, and that they form no cycle."""
 
 import ast
+import doctest
 import tomllib
 from collections import defaultdict
+from importlib import import_module
 from pathlib import Path
+
+import pytest
 
 ROOT = Path(__file__).parents[1]
 SETUPTOOLS = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["tool"]["setuptools"]
@@ -34,3 +38,10 @@ def test_no_two_public_classes_share_a_name():
                 homes[node.name].append(path)
     assert "Record" in homes
     assert {name: paths for name, paths in homes.items() if len(paths) > 1} == {}
+
+
+@pytest.mark.parametrize("path", sorted(path for path, tree in SOURCES.items() if ">>> " in ast.unparse(tree)), ids=str)
+def test_the_examples_in_docstrings_run(path):
+    module = import_module(".".join(["llm_triage", *path.with_suffix("").parts]))
+    failed, tried = doctest.testmod(module)
+    assert not failed and (tried or "+SKIP" in ast.unparse(SOURCES[path]))

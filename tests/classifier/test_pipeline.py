@@ -1,4 +1,3 @@
-import doctest
 import json
 import os
 import re
@@ -8,9 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from llm_triage.classifier import categorize_failure, classify, pipeline, rules_labeller
+from llm_triage.classifier import categorize_failure, classify, rules_labeller
 from llm_triage.classifier.merging import merge
-from llm_triage.core import assessment
 from llm_triage.core.assessment import Assessment, Signed
 from llm_triage.core.prelabel import Finding
 from llm_triage.core.record import Record
@@ -149,8 +147,3 @@ def test_the_documented_plug_in_works_beside_broken_ones(tmp_path):
     assert (label["subtype"], label["findings"][0]["rule"]) == ("wrong_format", "placeholder")
     assert label["labeller"] == "rules-2+absent+malformed+placeholder"
     assert [note.split()[2] for note in label["notes"]] == ["absent", "malformed"]
-
-
-def test_the_examples_in_docstrings_run():
-    results = [doctest.testmod(module) for module in (pipeline, assessment)]
-    assert [(failed, tried > 0) for failed, tried in results] == [(0, True)] * 2

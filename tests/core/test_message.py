@@ -1,5 +1,4 @@
 import copy
-import doctest
 import json
 import pickle
 from pathlib import Path
@@ -7,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from llm_triage.core import message, translations
+from llm_triage.core import translations
 from llm_triage.core.errors import InputError
 from llm_triage.core.message import FrontEnd, Message, Wording, sentences
 
@@ -55,10 +54,6 @@ def german(tmp_path, monkeypatch):
     (tmp_path / "de.po").write_text(GERMAN, encoding="utf-8")
     monkeypatch.setattr(translations, "CATALOGUES", tmp_path)
     return {front_end: Wording(front_end, "de").say for front_end in FrontEnd}
-
-
-def test_the_example_runs():
-    assert doctest.testmod(message) == (0, 3)
 
 
 def test_a_message_is_text_to_a_program():
