@@ -1,1 +1,1 @@
-"""Statistics of a team's own failure modes: grouping texts by wording, and how often a detector is right."""
+"""Statistics of a team's own failure modes: grouping texts, a detector's accuracy, and rates and their changes."""

@@ -13,7 +13,7 @@ from llm_triage.db.tables.project import labels
 
 
 def add(connection: Connection, answers: Sequence[PairAnswer]) -> None:
-    """Up to 250. A dataset may have been deleted while the judge was at work on it."""
+    """Stores up to 250 answers, except those whose records were deleted while the judge was at work."""
     rows = {row for each in answers for row in (each.first, each.second)}
     present = set(connection.scalars(select(labels.c.record).where(labels.c.record.in_(rows))))
     if kept := [each for each in answers if {each.first, each.second} <= present]:

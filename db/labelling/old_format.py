@@ -9,7 +9,7 @@ from llm_triage.db.tables.project import labels
 
 
 def remains(connection: Connection, rules: str) -> bool:
-    """Such a record has no assessment by the labeller `rules` until it is relabelled."""
+    """Whether any is left. Its record has no assessment by the labeller `rules` until it is relabelled."""
     assessed = select(1).where(assessments.c.record == labels.c.record, assessments.c.labeller == rules)
     query = select(labels.c.record).where(visible(connection), ~labels.c.probe, ~assessed.exists())
     return connection.scalar(query.limit(1)) is not None

@@ -1,4 +1,4 @@
-"""Keeps one concept: a verdict's subtype is a built-in one, or the name that a mode has today."""
+"""Keeps verdicts' subtypes in step with modes: each is built in, or is the name that a mode has today."""
 
 from collections.abc import Sequence
 from functools import cache
@@ -13,7 +13,10 @@ from llm_triage.db.modes import modes
 
 
 def with_current_names(connection: Connection, new: Sequence[tuple[int, Review]]) -> list[tuple[int, Review]]:
-    """A draft or a file may be older than a rename. Only a file brings back the name of a deleted mode."""
+    """The reviews with each subtype under its mode's current name.
+
+    A draft or a file may be older than a rename. Only a file brings back the name of a deleted mode.
+    """
 
     @cache
     def current(name: str, from_a_file: bool) -> str | None:
@@ -31,7 +34,7 @@ def with_current_names(connection: Connection, new: Sequence[tuple[int, Review]]
 
 
 def add_modes_for(connection: Connection, new: Sequence[tuple[int, Review]]) -> list[tuple[int, Review]]:
-    """`with_current_names`. Each subtype that is new becomes a mode, spelled as the verdict has it."""
+    """Adds a mode for each subtype that is new, and returns the reviews with their modes' current names."""
     named = with_current_names(connection, new)
     used = [(name, each.verdict.category) for _, each in named if each.verdict and (name := own_subtype(each))]
     known = {mode.name for mode in modes.listing(connection)} if used else set()

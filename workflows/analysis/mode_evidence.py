@@ -35,7 +35,7 @@ class FrameEvidence(NamedTuple):
 
 
 def with_output(frame: pd.DataFrame) -> pd.DataFrame:
-    """A failed API call has no output that could have a mode."""
+    """The frame without failed API calls, which have no output that could have a mode."""
     return frame[frame["rule_category"] != Category.UNDETERMINED.value]
 
 

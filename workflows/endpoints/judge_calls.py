@@ -31,7 +31,7 @@ class JudgeCall(NamedTuple):
     key: str  # In the cache.
 
     def cached(self, project: Project) -> str | None:
-        """Release 0.1.0 cached replies that were no answer. Those are asked again."""
+        """The cached answer, if any. Release 0.1.0 also cached replies that were no answer, which do not count."""
         with project.database.read() as connection:
             reply = judge.reply(connection, self.key)
         return None if reply is None or self.fault_in(reply) else reply
@@ -53,7 +53,7 @@ def call_for(endpoint: Endpoint, row: int, prompt: Prompt[Any]) -> JudgeCall:
 
 
 def load(project: Project, rows: Sequence[int]) -> Iterator[StoredRecord]:
-    """No snapshot stays open during the calls."""
+    """The records of these rows, read in batches so that no transaction stays open during the calls."""
     for chunk in chunks(rows, BATCH):
         with project.database.read() as connection:
             batch = records.by_rows(connection, chunk)

@@ -163,7 +163,7 @@ def _examples(
 
 
 def _calls(project: Project, planned: DetectionPlan, rows: Sequence[int]) -> Iterator[JudgeCall]:
-    """No record is its own example."""
+    """A call for each row. A record is left out of its own examples."""
     marks = dict(planned.method.examples)
     with project.database.read() as connection:
         examples = records.by_keys(connection, list(marks))

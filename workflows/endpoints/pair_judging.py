@@ -109,7 +109,7 @@ def run(project: Project, planned: PairPlan, progress: Progress = silent) -> Pai
 
 
 def _both_orders(project: Project, planned: PairPlan) -> Iterator[tuple[OutputPair, list[JudgeCall]]]:
-    """Identical outputs need no call."""
+    """Each pair with its two calls, one for each order. Identical outputs need none."""
     for chunk in chunks(planned.pairs, _BATCH):
         found = {each.row: each.record for each in load(project, [row for each in chunk for row in (each.a, each.b)])}
         for outputs in chunk:

@@ -102,7 +102,7 @@ def _ranked(project: Project, mode: Mode, present: list[int], absent: list[int],
 
 
 def _readable(project: Project, rows: Iterator[int], at_a_time: int) -> Iterator[StoredRecord]:
-    """A withheld record's place in the ranking would tell what the rules found in it."""
+    """The records that are not withheld. A place in the ranking would tell what the rules found in one that is."""
     for chunk in chunks(rows, min(max(at_a_time, 20), 500)):
         with project.database.read() as connection:
             batch = blinding.without_withheld(project, connection, records.by_rows(connection, chunk))
