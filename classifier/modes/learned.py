@@ -15,7 +15,7 @@ FOLDS = 5
 _COLUMNS = WIDTH * (TraitGroup.FINDINGS + 1)
 _MOST_TRAITS = 300
 _LEAST_EVIDENCE = 1
-_ROUNDS, _SUSPECTED = 2, -0.5  # In log-odds.
+_ROUNDS = 2
 _REPLY_WEIGHT = 0.1  # Beside a finding.
 _UNMARKED_WEIGHT = 0.2  # Beside a mark of "absent": an unmarked record may have the mode.
 
@@ -54,10 +54,10 @@ def _balanced(lessons: Sequence[Lesson]) -> NDArray[np.float64]:
 
 
 def _fitted(lessons: Sequence[Lesson], matrix: Matrix) -> FoldWeights:
-    """Some unmarked records have the mode. Those that a model suspects are left out of the next round."""
+    """Some unmarked records have the mode. Those that a model detects are left out of the next round."""
     marked, model = np.array([each.present is not None for each in lessons], bool), _regress(lessons, matrix)
     for _ in range(_ROUNDS):
-        kept = np.flatnonzero(marked | (_scores(model, matrix) < _SUSPECTED))
+        kept = np.flatnonzero(marked | (_scores(model, matrix) <= 0))
         lessons, matrix, marked = [lessons[place] for place in kept.tolist()], matrix[kept], marked[kept]
         model = _regress(lessons, matrix)
     return model
