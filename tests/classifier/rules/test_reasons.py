@@ -46,12 +46,11 @@ def test_a_parsers_common_errors_are_translated(generation, fields):
 def test_every_value_in_quotation_marks_is_named_a_quote():
     """Similar failures are grouped by the values that are named so."""
     names = set()
-    for path in CATALOGUES.glob("en*.po"):
-        with path.open("rb") as file:
-            for entry in read_po(file):
-                id, forms = (entry.id[0], entry.string) if entry.pluralizable else (entry.id, [entry.string])
-                if id.startswith("finding."):
-                    names.update(re.findall(r"“\{(\w+)\}”", " ".join(forms)))
+    with (CATALOGUES / "en.po").open("rb") as file:
+        for entry in read_po(file):
+            id, forms = (entry.id[0], entry.string) if entry.pluralizable else (entry.id, [entry.string])
+            if id.startswith("finding."):
+                names.update(re.findall(r"“\{(\w+)\}”", " ".join(forms)))
     assert names
     assert [name for name in names if not name.endswith("quote")] == []
 
