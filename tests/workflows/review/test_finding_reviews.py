@@ -63,4 +63,4 @@ def test_commands_reports_and_data_cards_know_the_filters(reviewed, location, tm
     assert [json.loads(row)["id"] for row in rows] == ["v1-1"]
     chosen = Filter(reviewed_by=("b",), reviewed_since=date(2025, 1, 2), reviewed_until=date(2025, 1, 3))
     assert "2025-01-02" in filter_text(chosen)
-    assert b"reviewed until: 2025-01-03" in report(reviewed, chosen)
+    assert b"Reviewed until: 2025-01-03" in report(reviewed, chosen)
