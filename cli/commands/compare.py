@@ -43,8 +43,8 @@ def compare(
     from llm_triage.analytics.analysis.tables import change_table, score_table
     from llm_triage.core.message import Message
     from llm_triage.workflows.analysis import comparing
+    from llm_triage.workflows.analysis.compare_result import compare_result
     from llm_triage.workflows.analysis.mode_changes import mode_caption, mode_table
-    from llm_triage.workflows.analysis.results import compare_result
 
     scores = score_options.chosen_scores(score, lower_is_better, lower_score)
     found = compare_result(project, a, b, By[by.name], chosen, scores)

@@ -24,7 +24,7 @@ def stats(project: "Project", chosen: "Filter", json: options.Json = False) -> N
     from llm_triage.workflows.analysis.graders import REASONS_SHOWN
     from llm_triage.workflows.analysis.mode_rates import rate_caption, rate_cells, rate_headings
     from llm_triage.workflows.analysis.passes import caution
-    from llm_triage.workflows.analysis.results import stats_result
+    from llm_triage.workflows.analysis.stats_result import stats_result
 
     result = stats_result(project, chosen)
     versions, passed, given = result.versions, result.passes, result.reasons

@@ -14,11 +14,12 @@ from llm_triage.analytics.wording import estimate_text, visible
 from llm_triage.core.glossary import display_name
 from llm_triage.core.message import FrontEnd, Message, headings, sentences, wording
 from llm_triage.core.taxonomy import FAILURES
+from llm_triage.workflows.analysis.compare_result import CompareResult
 from llm_triage.workflows.analysis.comparing import offered_scores
 from llm_triage.workflows.analysis.mode_changes import mode_caption, mode_table
 from llm_triage.workflows.analysis.mode_rates import rate_caption, rate_cells, rate_headings
 from llm_triage.workflows.analysis.passes import caution
-from llm_triage.workflows.analysis.results import CompareResult, StatsResult
+from llm_triage.workflows.analysis.stats_result import StatsResult
 from llm_triage.workflows.analysis.version_pairs import shown_versions
 from llm_triage.workflows.project import Project
 

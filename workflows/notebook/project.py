@@ -14,7 +14,8 @@ from llm_triage.analytics.analysis.scores import Score
 from llm_triage.core.errors import InputError
 from llm_triage.core.message import Message
 from llm_triage.formats.frames import FrameReading
-from llm_triage.workflows.analysis.results import compare_result, stats_result
+from llm_triage.workflows.analysis.compare_result import compare_result
+from llm_triage.workflows.analysis.stats_result import stats_result
 from llm_triage.workflows.importing.sources import ReadOptions, Source, Unit, sorted_details
 from llm_triage.workflows.importing.storing import import_files
 from llm_triage.workflows.notebook import frames

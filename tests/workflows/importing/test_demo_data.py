@@ -11,7 +11,7 @@ from llm_triage.core.filters import EVERYTHING, Filter
 from llm_triage.core.taxonomy import Category, Subtype
 from llm_triage.workflows.analysis.briefing import LinkTarget, brief
 from llm_triage.workflows.analysis.comparing import offered_scores
-from llm_triage.workflows.analysis.results import stats_result
+from llm_triage.workflows.analysis.stats_result import stats_result
 from llm_triage.workflows.importing.demo import demo_project
 from llm_triage.workflows.modes import detecting, managing
 from llm_triage.workflows.review import queues
