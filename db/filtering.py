@@ -1,6 +1,6 @@
 """A Filter as a condition on the labels table."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime, time
 from typing import Any
 
@@ -115,6 +115,11 @@ def visible(connection: Connection) -> Condition:
     """Leaves out imports that are unfinished or being deleted."""
     hidden = connection.scalars(select(imports.c.id).where(imports.c.state != "complete")).all()
     return labels.c.import_id.not_in(hidden) if hidden else true()
+
+
+def visible_rows(connection: Connection, rows: Sequence[int]) -> list[int]:
+    """Those of a few hundred rows that are in the project, in order."""
+    return sorted(connection.scalars(select(labels.c.record).where(labels.c.record.in_(rows), visible(connection))))
 
 
 def visible_imports(connection: Connection) -> frozenset[int]:

@@ -3,20 +3,17 @@
 from collections.abc import Sequence
 
 from msgspec.structs import replace
-from sqlalchemy import select
 
 from llm_triage.core.modes import Mark, MarkSource, Mode, NamedMark
 from llm_triage.db.bulk import chunks
 from llm_triage.db.database import Connection
-from llm_triage.db.filtering import visible
+from llm_triage.db.filtering import visible_rows
 from llm_triage.db.modes import marks, modes
-from llm_triage.db.tables.project import labels
 
 
 def store_marks(connection: Connection, new: Sequence[tuple[int, NamedMark]]) -> None:
     """Leaves out a mark that the record's history already holds, and those of records that are gone."""
-    queries = (select(labels.c.record).where(labels.c.record.in_(some)) for some in chunks({row for row, _ in new}))
-    there = {row for query in queries for row in connection.scalars(query.where(visible(connection)))}
+    there = {row for some in chunks({row for row, _ in new}) for row in visible_rows(connection, some)}
     brought = [(row, mark) for row, mark in new if row in there]
     meant = {name: _mode_of(connection, mark) for name, mark in {mark.mode: mark for _, mark in brought}.items()}
     held = marks.of_records(connection, list(meant.values()), {row for row, _ in brought})

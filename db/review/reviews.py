@@ -14,7 +14,7 @@ from llm_triage.core.taxonomy import Category
 from llm_triage.db.analysis import summary
 from llm_triage.db.bulk import chunks, insert_tuples, tuple_maker
 from llm_triage.db.database import Connection, Database
-from llm_triage.db.filtering import visible
+from llm_triage.db.filtering import visible, visible_rows
 from llm_triage.db.modes import modes, subtypes
 from llm_triage.db.project import state
 from llm_triage.db.review.history import where
@@ -94,15 +94,11 @@ def append_unseen(database: Database, new: Sequence[tuple[int, Review]]) -> int:
     def unseen(connection: Connection, rows: Sequence[int]) -> list[tuple[int, Review]]:
         held = histories(connection, rows)
         seen = {(row, each.reviewer, each.kind, each.verdict) for row, history in held.items() for each in history}
-        given = [(row, each) for row in _visible(connection, rows) for each in brought[row]]
+        given = [(row, each) for row in visible_rows(connection, rows) for each in brought[row]]
         given = subtypes.with_current_names(connection, given)
         return [(row, each) for row, each in given if (row, each.reviewer, each.kind, each.verdict) not in seen]
 
     return append_many(database, brought, unseen)
-
-
-def _visible(connection: Connection, rows: Sequence[int]) -> list[int]:
-    return sorted(connection.scalars(select(labels.c.record).where(labels.c.record.in_(rows), visible(connection))))
 
 
 def _plan(connection: Connection, new: Sequence[tuple[int, Review]]) -> Iterator[tuple[int, _Planned]]:

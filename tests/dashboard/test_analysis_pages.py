@@ -4,9 +4,9 @@ import json
 
 import altair as alt
 import pytest
-from streamlit.testing.v1 import AppTest
 
 from support import busy_project
+from support.pages import opened, text
 from support.projects import add, output
 
 SECTIONS = {
@@ -21,22 +21,6 @@ SECTIONS = {
 def served(sqlite_project, monkeypatch):
     monkeypatch.setenv("LLM_TRIAGE_DB", sqlite_project.database.name)
     return sqlite_project
-
-
-def opened(view, **address):
-    def script(view):
-        from llm_triage.dashboard import app, shell
-
-        shell.show(sorted(app.VIEWS, key=lambda each: each.module != view))
-
-    page = AppTest.from_function(script, args=(view,), default_timeout=60)
-    page.query_params.update(address)
-    assert not page.run().exception
-    return page
-
-
-def text(page):
-    return " ".join(each.proto.body for each in page.get("html"))
 
 
 def charts(page):

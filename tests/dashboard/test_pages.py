@@ -4,7 +4,6 @@ import re
 from datetime import date
 
 import pytest
-from streamlit.testing.v1 import AppTest
 
 from llm_triage.classifier import plugins
 from llm_triage.dashboard import session
@@ -13,23 +12,8 @@ from llm_triage.dashboard.views import report
 from llm_triage.workflows.accounts import preferences
 from llm_triage.workflows.project import Role, catalogue, jobs
 from llm_triage.workflows.review import queues
+from support.pages import opened, text
 from support.projects import add, output, review, stored
-
-
-def opened(view, **address):
-    def page(view):
-        from llm_triage.dashboard import app, shell
-
-        shell.show(sorted(app.VIEWS, key=lambda each: each.module != view))
-
-    test = AppTest.from_function(page, args=(view,), default_timeout=60)
-    test.query_params.update(address)
-    assert not test.run().exception
-    return test
-
-
-def text(test):
-    return " ".join(each.proto.body for each in test.get("html"))
 
 
 @pytest.fixture

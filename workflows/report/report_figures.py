@@ -110,7 +110,7 @@ def refusals(rates: Refusals) -> list[Figure]:
 def causes(versions: Sequence[VersionStats], subject: VersionStats, experiments: Experiments) -> list[Figure]:
     found = [
         Figure(
-            Message(f"report_basis.{basis}"),
+            Message(f"causes_basis.{basis}"),
             to_svg(cause_charts.by_version(versions, basis), _WIDTH),
             caption=attributing.noise_caption(versions) if basis is Basis.EVIDENCE else None,
         )
