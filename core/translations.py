@@ -19,7 +19,8 @@ def translations(language: str) -> GNUTranslations:
 
 
 def source(language: str) -> bytes:
-    return (CATALOGUES / f"{language}.po").read_bytes()
+    parts = [CATALOGUES / f"{language}.po", *sorted(CATALOGUES.glob(f"{language}-*.po"))]
+    return b"\n".join(part.read_bytes() for part in parts)
 
 
 def _compiled(po: bytes, kept: Path) -> bytes:
