@@ -27,14 +27,16 @@ def equals(connection: Connection, column: ColumnElement[str], text: str) -> Col
     return func.lower(func.trim(_folded(connection, column, text)), type_=UserText) == search_form(text)
 
 
+def size_in_bytes(connection: Connection, column: ColumnElement[str]) -> ColumnElement[int]:
+    """Much quicker than counting characters. SQLite has `octet_length` only from version 3.43."""
+    return func.length(cast(column, LargeBinary)) if connection.dialect.name == "sqlite" else func.octet_length(column)
+
+
 def _folded(connection: Connection, column: ColumnElement[str], text: str) -> ColumnElement[str]:
     """The column in its search form, but for the case of ASCII letters. Text that is all ASCII skips the work."""
-    folded: ColumnElement[str]
-    if connection.dialect.name == "sqlite":
-        size, folded = func.length(cast(column, LargeBinary)), func.search_form(column)
-    else:
-        size, folded = func.octet_length(column), _folded_by_postgres(column, search_form(text))
-    return case((func.length(column) == size, column), else_=folded).cast(UserText)
+    on_sqlite = connection.dialect.name == "sqlite"
+    folded = func.search_form(column) if on_sqlite else _folded_by_postgres(column, search_form(text))
+    return case((func.length(column) == size_in_bytes(connection, column), column), else_=folded).cast(UserText)
 
 
 def _folded_by_postgres(column: ColumnElement[str], wanted: str) -> ColumnElement[str]:
