@@ -17,10 +17,11 @@ _SEPARATORS = ("commas", "semicolons", "sentences", "lines")
 
 
 class FrontEnd(StrEnum):
-    """The gettext context of a message that names a flag in a terminal and a field on a page."""
+    """The gettext context of a message that names a flag in a terminal, a field on a page, or an argument in Python."""
 
     COMMAND = "command"
     PAGE = "page"
+    PYTHON = "python"  # Where it has no words of its own, it has the command's.
 
 
 class Message(str):
@@ -88,7 +89,8 @@ class Wording:
     """Puts messages into words, for one front end and one language. locales/en.po explains the placeholders."""
 
     def __init__(self, front_end: FrontEnd, language: str) -> None:
-        self._context, self._language = front_end.value, language
+        self._contexts = (front_end, FrontEnd.COMMAND) if front_end is FrontEnd.PYTHON else (front_end,)
+        self._language = language
         self._template = lru_cache(maxsize=4096, typed=True)(self._look_up)
 
     def say(self, text: object) -> str:
@@ -119,14 +121,11 @@ class Wording:
 
     def _look_up(self, id: str, count: int | None = None) -> str | None:
         catalogue = translations(self._language)
+        found = [catalogue.pgettext(context.value, id) for context in self._contexts] + [catalogue.gettext(id)]
         if count is not None:
-            if (found := catalogue.npgettext(self._context, id, id, count)) != id:
-                return found
-            if (found := catalogue.ngettext(id, id, count)) != id:
-                return found
-        if (found := catalogue.pgettext(self._context, id)) != id or (found := catalogue.gettext(id)) != id:
-            return found
-        return None
+            plurals = [catalogue.npgettext(context.value, id, id, count) for context in self._contexts]
+            found = [*plurals, catalogue.ngettext(id, id, count), *found]
+        return next((each for each in found if each != id), None)
 
     def _value(self, value: Any, style: str) -> str:
         if not style:

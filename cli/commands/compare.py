@@ -39,41 +39,25 @@ def compare(
 ) -> None:
     """Test whether B fails less or scores better than A. Only the prompts that both have are used."""
     from llm_triage.analytics.analysis.matching import By
-    from llm_triage.analytics.analysis.scope import ways_forward
-    from llm_triage.analytics.analysis.tables import change_table, score_table
+    from llm_triage.analytics.analysis.tables import Table
     from llm_triage.core.message import Message
-    from llm_triage.workflows.analysis import comparing
+    from llm_triage.workflows.analysis.compare_outline import outline
     from llm_triage.workflows.analysis.compare_result import compare_result
-    from llm_triage.workflows.analysis.mode_changes import mode_caption, mode_table
 
     scores = score_options.chosen_scores(score, lower_is_better, lower_score)
     found = compare_result(project, a, b, By[by.name], chosen, scores)
-    result, apart = found.comparison, found.training
+    result = found.comparison
     if json:
         output.print_json(found.to_dict())
     else:
-        if apart:
-            output.show(apart.warning)
-            output.print_table(*apart.table())
-            output.show("", Message("compare_command.all_paired"))
-        output.show(result.summary.headline, *result.summary.details, result.basis, "")
-        if result.scores:
-            output.print_table(*score_table([each.change for each in result.scores], result.names))
-            print()
-        output.print_table(*change_table(result))
-        output.show("", result.newly_changed)
-        if trials := result.trials_text:
-            output.show(trials)
-        if result.modes:
-            print()
-            output.print_table(*mode_table(result.modes, result.names))
-            output.show(mode_caption(result.modes))
-        if result.pairwise:
-            print()
-            output.print_table(*result.pairwise.table())
-            output.show(*result.pairwise.notes)
-        if not result.judges_quality:
-            output.show("", Message("scope.ways_forward"), *ways_forward(comparing.offered_scores(project)))
+        for number, section in enumerate(outline(project, found).values()):
+            if number:
+                print()
+            for part in section:
+                if isinstance(part, Table):
+                    output.print_table(*part)
+                else:
+                    output.show(part)
     output.tell(*result.notes)
     if fail_on_regression and json and not result.judges_quality:
         output.warn(result.summary.headline)

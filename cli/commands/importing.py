@@ -38,14 +38,14 @@ def import_(
         bool, typer.Option("--keep-both", help="Add rows that are there in an older reading, or under a new name.")
     ] = False,
     dry_run: Annotated[
-        bool, typer.Option("--dry-run", help="Only give the warnings that come before storing.")
+        bool, typer.Option("--dry-run", help="Read the files and give the warnings, but store nothing.")
     ] = False,
     db: options.Db = None,
 ) -> None:
     """Store and pre-label outputs. Importing a file again adds nothing."""
     from llm_triage.workflows.importing.sources import Earlier, Source, sorted_details
     from llm_triage.workflows.importing.storing import import_files
-    from llm_triage.workflows.importing.surveying import survey_all
+    from llm_triage.workflows.importing.surveying import rehearse
     from llm_triage.workflows.project import open_project
 
     read_options = options.read_options(
@@ -58,17 +58,19 @@ def import_(
     project = open_project(db)
     try:
         with output.progress_bar() as progress:
-            if dry_run:
-                output.warn(*(each for found in survey_all(project, sources, progress) for each in found.warnings))
-                output.tell(Message("reimport.dry_run"))
-                return
-            results = import_files(project, sources, skip_bad_rows=skip_bad_rows, progress=progress, warn=output.warn)
+            results = (
+                rehearse(project, sources, skip_bad_rows, progress)
+                if dry_run
+                else import_files(project, sources, skip_bad_rows=skip_bad_rows, progress=progress, warn=output.warn)
+            )
     finally:
         project.database.close()
     for result in results:
         details, doubts = sorted_details(result.details)
         output.tell(result.headline, *(f"  {output.say(line)}" for line in details))
         output.warn(*doubts, *result.warnings)
+    if dry_run:
+        output.tell(Message("reimport.dry_run"))
 
 
 @app.command("import-reviews")

@@ -27,3 +27,12 @@ def test_slips_are_put_right_by_command(cli, tmp_path):
     assert [(row["key"], row["dataset"], row["model_version"], row["task"]) for row in exported] == [
         (key, "week 1", "new", "chat") for key in keys
     ]
+
+
+def test_a_dry_run_reads_the_whole_file_and_stores_nothing(cli, tmp_path):
+    rows = [{"prompt": "Name a city.", "output": ["Lima", "Quito"]}, {"output": "Lima", "temperature": "warm"}]
+    write_jsonl(file := tmp_path / "samples.jsonl", rows)
+    assert "line 2: temperature" in cli("import", file, "--dry-run", check=False).stderr
+    said = cli("import", file, "--dry-run", "--skip-bad-rows").stderr
+    assert "Read 1 record from samples.jsonl." in said and "--samples" in said
+    assert cli("export").stdout == ""

@@ -72,7 +72,8 @@ def test_each_front_end_names_its_own_way_out(german):
     assert german[FrontEnd.COMMAND](error) == "a hat 1 Datensatz. Nimm --size."
     assert german[FrontEnd.PAGE](error) == "a hat 1 Datensatz."
     choose = Message("choose", names=["a", "b", "c"])
-    assert [say(choose) for say in german.values()] == ["Nimm --version a, b oder c.", "Wähle a, b oder c."]
+    assert german[FrontEnd.COMMAND](choose) == german[FrontEnd.PYTHON](choose) == "Nimm --version a, b oder c."
+    assert german[FrontEnd.PAGE](choose) == "Wähle a, b oder c."
 
 
 @pytest.mark.parametrize("name", ["run (--fast)", "{size}", "count.record", "100%s", "--set x", ""])

@@ -2,13 +2,14 @@
 
 import shlex
 import shutil
-from collections import Counter, defaultdict
+from collections import Counter, defaultdict, deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryFile
+from typing import NamedTuple
 
 from llm_triage.core.batches import sized_batches
 from llm_triage.core.errors import InputError
@@ -26,7 +27,7 @@ from llm_triage.formats.rows import FileOrStream
 from llm_triage.workflows.importing.readings import pair_readings
 from llm_triage.workflows.importing.recognising import Recogniser
 from llm_triage.workflows.importing.record_keys import KeyMaker
-from llm_triage.workflows.importing.sources import Earlier, Source
+from llm_triage.workflows.importing.sources import Earlier, GoodRows, Source
 from llm_triage.workflows.project import Project, Role
 
 _SAMPLE = 200  # Rows that are looked for under other versions, and tried as older readings.
@@ -43,6 +44,14 @@ class Survey:
     renames: dict[str, str] | None = None  # Not None if the file is one that was imported before a rename.
     other_readings: dict[str, int] = field(default_factory=dict)  # From a row's key to its stored record.
     copies_in: set[str] = field(default_factory=set)  # Datasets that the warnings say hold the same rows.
+
+
+class Rehearsal(NamedTuple):
+    """What an import would say of a file before storing it."""
+
+    headline: Message
+    details: list[Message]
+    warnings: list[Message]
 
 
 def dataset_name(name: str) -> str:
@@ -66,6 +75,20 @@ def rereadable(source: Source, stack: ExitStack) -> Source:
     return source._replace(
         file=copied(source.file), options=replace(source.options, requests=requests and copied(requests))
     )
+
+
+def rehearse(project: Project, sources: Sequence[Source], skip_bad_rows: bool, progress: Progress) -> list[Rehearsal]:
+    """Reads each file to its end as an import would, and stores nothing. A bad row raises the same error."""
+    rehearsals = []
+    with ExitStack() as stack:
+        sources = [rereadable(source, stack) for source in sources]
+        for source, found in zip(sources, survey_all(project, sources, progress), strict=True):
+            with source.open() as reading:
+                rows = GoodRows(reading, source.name, skip_bad_rows)
+                deque(rows, maxlen=0)
+            headline = Message("import.rehearsed", name=source.name, records=rows.taken)
+            rehearsals.append(Rehearsal(headline, rows.report(), found.warnings))
+    return rehearsals
 
 
 def survey_all(project: Project, sources: Sequence[Source], progress: Progress) -> list[Survey]:

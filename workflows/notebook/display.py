@@ -8,19 +8,18 @@ from html import escape
 from io import StringIO
 from typing import TYPE_CHECKING, Any
 
-from llm_triage.analytics.analysis.scope import ways_forward
-from llm_triage.analytics.analysis.tables import Table, change_table, score_table
+from llm_triage.analytics.analysis.tables import Table
 from llm_triage.analytics.wording import estimate_text, visible
 from llm_triage.core.glossary import display_name
-from llm_triage.core.message import FrontEnd, Message, headings, sentences, wording
+from llm_triage.core.message import Message, headings
 from llm_triage.core.taxonomy import FAILURES
+from llm_triage.workflows.analysis.compare_outline import outline
 from llm_triage.workflows.analysis.compare_result import CompareResult
-from llm_triage.workflows.analysis.comparing import offered_scores
-from llm_triage.workflows.analysis.mode_changes import mode_caption, mode_table
 from llm_triage.workflows.analysis.mode_rates import rate_caption, rate_cells, rate_headings
 from llm_triage.workflows.analysis.passes import caution
 from llm_triage.workflows.analysis.stats_result import StatsResult
 from llm_triage.workflows.analysis.version_pairs import shown_versions
+from llm_triage.workflows.notebook.wording import said
 from llm_triage.workflows.project import Project
 
 if TYPE_CHECKING:
@@ -88,7 +87,7 @@ class ShownComparison(_Shown):
 
     def __init__(self, project: Project, result: CompareResult) -> None:
         self._result = result
-        self._ways_forward = [] if result.comparison.judges_quality else ways_forward(offered_scores(project))
+        self._outline = outline(project, result)
 
     def to_dict(self) -> dict[str, Any]:
         """What `compare --json` prints."""
@@ -97,22 +96,13 @@ class ShownComparison(_Shown):
     def _parts(self) -> Iterator[_Part]:
         from llm_triage.analytics.charts.compare import difference_chart, tally_chart
 
-        found, training = self._result.comparison, self._result.training
-        if training:
-            yield from (training.warning, training.table(), Message("compare_command.all_paired"))
-        yield from (found.summary.headline, *found.summary.details, found.basis)
-        if scores := [each.change for each in found.scores]:
-            yield from (partial(tally_chart, scores), score_table(scores, found.names))
-        yield from (partial(difference_chart, found), change_table(found))
-        yield sentences(found.newly_changed, found.trials_text)
-        if found.modes:
-            yield from (mode_table(found.modes, found.names), mode_caption(found.modes))
-        if found.pairwise:
-            columns, rows = found.pairwise.table()
-            yield Table(columns, [list(map(_said, row)) for row in rows])
-            yield from found.pairwise.notes
-        if self._ways_forward:
-            yield from (Message("scope.ways_forward"), *self._ways_forward)
+        found = self._result.comparison
+        charts: dict[str, _Part] = {
+            "scores": partial(tally_chart, [each.change for each in found.scores]),
+            "changes": partial(difference_chart, found),
+        }
+        for name, section in self._outline.items():
+            yield from (charts.get(name), *section)
         yield from found.notes
 
 
@@ -122,7 +112,7 @@ def _as_json(value: dict[str, Any]) -> dict[str, Any]:
 
 
 def _said(text: object) -> str:
-    return visible(wording(FrontEnd.COMMAND).say(text))
+    return visible(said(text))
 
 
 def _table_text(table: Table) -> str:

@@ -21,6 +21,7 @@ from llm_triage.workflows.importing.storing import import_files
 from llm_triage.workflows.notebook import frames
 from llm_triage.workflows.notebook.display import ShownComparison, ShownStats
 from llm_triage.workflows.notebook.filters import FilterArguments, filter_of, require_choice, texts
+from llm_triage.workflows.notebook.wording import naming_arguments, said
 from llm_triage.workflows.project import access
 
 _FRAME_DATASET = "python"  # One name for all frames, so that a row is stored once however often it is added.
@@ -51,18 +52,33 @@ class TriageProject:
         mapping: Mapping[str, str] | None = None,
         fixed: Mapping[str, Any] | None = None,
         *,
-        unit: Literal["trace", "call"] | None = None,
+        encoding: str | None = None,
+        labels: Mapping[str, str] | None = None,
+        requests: str | os.PathLike[str] | None = None,
+        samples: bool = False,
         skip_bad_rows: bool = False,
+        skip_uneven_rows: bool = False,
+        unit: Literal["trace", "call"] | None = None,
     ) -> AddedRecords:
         """Stores and pre-labels a DataFrame, a file or a folder, as `import` does. Adding it again adds nothing."""
         if unit is not None:
             require_choice("unit", unit, list(Unit))
-        options = ReadOptions(mapping=mapping or {}, fixed=fixed or {}, unit=Unit(unit) if unit else None)
+        options = ReadOptions(
+            mapping=mapping or {},
+            fixed=fixed or {},
+            requests=None if requests is None else _existing(requests),
+            label_map=labels or {},
+            encoding=encoding,
+            samples=samples,
+            skip_uneven_rows=skip_uneven_rows,
+            unit=Unit(unit) if unit else None,
+        )
         source = _source(frame_or_path, None if dataset is None else str(dataset), options)
-        (result,) = import_files(self._project, [source], skip_bad_rows=skip_bad_rows)
+        with naming_arguments():
+            (result,) = import_files(self._project, [source], skip_bad_rows=skip_bad_rows)
         details, doubts = sorted_details(result.details)
         for warning in (*(each for each in details if each.id in _DETAILS_TO_WARN_OF), *doubts, *result.warnings):
-            warnings.warn(warning, stacklevel=2)
+            warnings.warn(said(warning), stacklevel=2)
         return AddedRecords(result.dataset, result.added, result.already_there, result.skipped)
 
     def records(self, **filters: Unpack[FilterArguments]) -> pd.DataFrame:
@@ -77,7 +93,7 @@ class TriageProject:
         """Each version's failure rates."""
         chosen = filter_of(self._project, filters)
         if chosen.selects_by_label:
-            warnings.warn(Message("stats.among_chosen_labels"), stacklevel=2)
+            warnings.warn(said(Message("stats.among_chosen_labels")), stacklevel=2)
         return ShownStats(self._project, stats_result(self._project, chosen))
 
     def compare(
@@ -96,7 +112,9 @@ class TriageProject:
         if lower_is_better and not scores:
             raise InputError(Message("python.direction_without_score"))
         chosen = filter_of(self._project, filters)
-        return ShownComparison(self._project, compare_result(self._project, a, b, By[by.upper()], chosen, scores))
+        with naming_arguments():
+            result = compare_result(self._project, a, b, By[by.upper()], chosen, scores)
+        return ShownComparison(self._project, result)
 
     def close(self) -> None:
         """Closes the connections to the database."""
@@ -133,7 +151,12 @@ def _source(given: object, dataset: str | None, options: ReadOptions) -> Source:
         return _FrameSource(Path(), "DataFrame", _FRAME_DATASET if dataset is None else dataset, options)
     if not isinstance(given, str | os.PathLike):
         raise InputError(Message("python.not_a_frame_or_path", type=type(given).__name__))
+    path = _existing(given)
+    return Source(path, path.absolute().name, dataset, options)
+
+
+def _existing(given: str | os.PathLike[str]) -> Path:
     path = Path(given).expanduser()
     if given == "" or not path.exists():  # Path("") is the current folder.
         raise InputError(Message("option.no_such_file", path=given))
-    return Source(path, path.absolute().name, dataset, options)
+    return path

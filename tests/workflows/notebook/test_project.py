@@ -183,3 +183,33 @@ def test_results_show_names_as_text_and_fetch_nothing(filled):
         assert "<svg" in html and "<table" in html and "&lt;img" in html
         assert not re.search(r"<(img|image|script|link|a)\b", html)
         assert "$a$ [b]" in text and "75.0%" in text and "\x1b" not in html + text
+
+
+@pytest.mark.parametrize(
+    ("given", "arguments", "said"),
+    [
+        ({"x": ["Lima"], "y": ["Quito"]}, {}, 'mapping={"generation": "COLUMN"}'),
+        ({"output": ["Lima"]}, {"mapping": {"prompt": "asked"}}, "`mapping` names"),
+        ({"output": ["Lima"]}, {"fixed": {"temperature": "warm"}}, "In `fixed`"),
+        ({"output": ["Lima", "Quito"], "temperature": [0, "warm"]}, {}, "skip_bad_rows=True"),
+    ],
+)
+def test_an_error_names_an_argument_and_no_flag(empty, given, arguments, said):
+    with pytest.raises(TriageError, match=re.escape(said)) as raised:
+        empty.add(pd.DataFrame(given), **arguments)
+    assert "--" not in str(raised.value)
+
+
+def test_the_argument_that_a_warning_names_does_what_it_says(empty):
+    frame = pd.DataFrame({"prompt": ["Name a city."], "output": [["Lima", "Quito"]]})
+    with pytest.warns(UserWarning) as caught:
+        empty.add(frame, "whole")
+    assert "samples=True" in str(caught[0].message)
+    empty.add(frame, "apart", samples=True)
+    assert list(empty.records(dataset="apart")["generation"]) == ["Lima", "Quito"]
+
+
+def test_a_file_is_read_in_the_encoding_that_is_named(empty, tmp_path):
+    (path := tmp_path / "run.csv").write_text("prompt,output\nСтолица?,Лима\n", encoding="koi8-r")
+    empty.add(path, encoding="koi8-r")
+    assert list(empty.records()["generation"]) == ["Лима"]
