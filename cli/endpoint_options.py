@@ -2,7 +2,7 @@
 
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -12,8 +12,6 @@ from llm_triage.core.message import Message
 
 if TYPE_CHECKING:
     from llm_triage.workflows.project import Project
-
-T = TypeVar("T")
 
 Url = Annotated[str | None, typer.Option(help="An OpenAI-compatible address, such as http://localhost:8000/v1.")]
 JudgeModel = Annotated[str | None, typer.Option(help="The judge's name at that address.")]
@@ -29,7 +27,8 @@ DryRun = Annotated[bool, typer.Option("--dry-run", help="Count the calls and mak
 YesToCalls = Annotated[bool, typer.Option("--yes", help="Do not ask before making the calls.")]
 
 
-def given(**values: T | None) -> dict[str, T]:
+def given(**values: object) -> dict[str, Any]:
+    """The options that were not left out."""
     return {name: value for name, value in values.items() if value is not None}
 
 
@@ -52,8 +51,8 @@ def criteria(project: "Project", rubric: Path | None, encoding: str | None) -> t
 def approved(summary: str, calls: int, dry_run: bool, yes: bool) -> bool:
     """Calls cost money and send records away, so their count comes first."""
     output.tell(summary)
-    if calls and not (dry_run or yes):
-        if not sys.stdin.isatty():
+    if calls and not dry_run:
+        if not (yes or sys.stdin.isatty()):
             raise InputError(Message("option.needs_yes"))
-        typer.confirm(output.say(Message("endpoint.confirm")), abort=True, err=True)
+        output.confirm(Message("endpoint.confirm"), yes)
     return not dry_run

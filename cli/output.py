@@ -6,6 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
+import typer
+
 from llm_triage.core.message import FrontEnd, Message, wording
 from llm_triage.core.progress import Progress, silent
 
@@ -42,6 +44,12 @@ def tell(*messages: str) -> None:
 
 def warn(*messages: str) -> None:
     tell(*(Message("terminal.warning", text=message) for message in messages))
+
+
+def confirm(question: Message, yes: bool) -> None:
+    """Ends the command unless the person agrees, or did so with --yes."""
+    if not yes:
+        typer.confirm(printable(question), abort=True, err=True)
 
 
 def say(text: object) -> str:

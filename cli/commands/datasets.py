@@ -101,5 +101,4 @@ def set_base(
 
 
 def _confirm(warning: Message, yes: bool) -> None:
-    if not yes:
-        typer.confirm(output.printable(Message("terminal.go_ahead", warning=warning)), abort=True, err=True)
+    output.confirm(Message("terminal.go_ahead", warning=warning), yes)

@@ -80,8 +80,7 @@ def forget_training(project: "Project", yes: options.Yes = False) -> None:
     """Forget which prompts were exported for training. Their train or test side is forgotten too."""
     from llm_triage.workflows.exporting import splitting
 
-    if not yes:
-        typer.confirm(output.say(Message("said.ask_forget")), abort=True, err=True)
+    output.confirm(Message("said.ask_forget"), yes)
     splitting.forget(project)
     output.tell(Message("said.forgotten"))
 
@@ -112,7 +111,6 @@ def delete(project: "Project", name: str, yes: options.Yes = False) -> None:
     """Delete a snapshot. Its records and their reviews stay."""
     from llm_triage.workflows.exporting import snapshots
 
-    if not yes:
-        typer.confirm(output.printable(Message("said.ask_delete_snapshot", name=name)), abort=True, err=True)
+    output.confirm(Message("said.ask_delete_snapshot", name=name), yes)
     snapshots.delete(project, name)
     output.tell(Message("said.snapshot_deleted", name=name))

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -61,7 +61,7 @@ def judge(
         if clear_cache:
             output.tell(Message("option.cache_cleared", calls=judging.clear_cache(project)))
         return
-    settings: dict[str, Any] = calling.given(
+    settings = calling.given(
         url=url,
         model=model,
         concurrency=concurrency,

@@ -127,8 +127,6 @@ def delete(project: "Project", name: str, yes: options.Yes = False) -> None:
     from llm_triage.workflows.modes import managing
 
     mode = managing.named_now(project, name)
-    if not yes:
-        question = Message("terminal.go_ahead", warning=managing.delete_warning(project, mode))
-        typer.confirm(output.printable(question), abort=True, err=True)
+    output.confirm(Message("terminal.go_ahead", warning=managing.delete_warning(project, mode)), yes)
     managing.delete(project, mode)
     output.tell(Message("mode.deleted", name=mode.name))

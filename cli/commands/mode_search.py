@@ -178,7 +178,6 @@ def detect(
 
 
 def _endpoint(project: "Project", settings: dict[str, Any]) -> "Endpoint":
-
     from llm_triage.workflows.endpoints import judge_settings
 
     endpoint = judge_settings.endpoint_with(project, **settings)

@@ -1,7 +1,7 @@
 """The judge's choice between two versions, prompt by prompt."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -41,9 +41,9 @@ def pairwise(
     from llm_triage.workflows.analysis.pairwise import result
     from llm_triage.workflows.endpoints import judge_settings, pair_judging
 
-    limits: dict[str, Any] = calling.given(concurrency=concurrency, max_tokens=max_tokens, timeout=timeout)
-    named = calling.given(url=url, model=model, reasoning_effort=reasoning_effort)
-    endpoint = judge_settings.endpoint_with(project, **named, **limits)
+    settings = calling.given(concurrency=concurrency, max_tokens=max_tokens, timeout=timeout)
+    settings |= calling.given(url=url, model=model, reasoning_effort=reasoning_effort)
+    endpoint = judge_settings.endpoint_with(project, **settings)
     criteria = calling.criteria(project, rubric, encoding)
     with output.progress_bar() as progress:
         planned = pair_judging.plan(project, (a, b), chosen, endpoint, criteria, sample, progress)

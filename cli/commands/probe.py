@@ -1,7 +1,7 @@
 """The runs that show why a failure happened."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -49,7 +49,7 @@ def probe(
 
     if (base_model or examples) and not base_model_url:
         raise InputError(Message("option.needs_base_url"))
-    settings: dict[str, Any] = calling.given(
+    settings = calling.given(
         concurrency=concurrency, max_tokens=max_tokens, timeout=timeout, reasoning_effort=reasoning_effort
     )
     own = Endpoint(Use.PROBE, url, model, **settings) if url else None
