@@ -81,6 +81,15 @@ def test_a_newcomer_gets_from_a_clone_to_a_report(name, language, no_server, tmp
     assert invoke(["export"]) == ""
 
 
+def test_both_readmes_quote_the_same_figures():
+    english, japanese = (
+        re.findall(r"\b0\.\d+\b(?!\.\d)", PAGES[name].read_text(encoding="utf-8"))
+        for name in ("README.md", "README.ja.md")
+    )
+    assert english
+    assert japanese == english
+
+
 def test_the_commands_for_windows_name_a_module_that_runs():
     install, start = lines_of(PAGES["README.md"], "py")
     assert lines_of(PAGES["README.ja.md"], "py") == [install, start]

@@ -1,4 +1,4 @@
-"""The pages on Python and on records say what the product does."""
+"""The pages on Python, on fields and on exported keys say what the product does."""
 
 import doctest
 import re
@@ -28,4 +28,4 @@ def test_every_public_name_is_described():
 
 def test_every_exported_key_is_described(sqlite_project):
     add(sqlite_project, [{"generation": "a"}])
-    assert set(stored(sqlite_project)[0].to_row()) <= names_in("records.md")
+    assert set(stored(sqlite_project)[0].to_row()) <= names_in("files.md") | names_in("export.md")
