@@ -6,14 +6,14 @@ from typing import Any
 from llm_triage.core.coerce import CONVERTERS
 from llm_triage.core.errors import InputError
 from llm_triage.core.message import Message, message_of
-from llm_triage.core.values import is_missing, quoted, structure
+from llm_triage.core.values import is_missing, quoted
 from llm_triage.formats.advice import choices, shell_word
 from llm_triage.formats.gold_answers import other_outputs
-from llm_triage.formats.names import DOUBTFUL_OUTPUTS, could_be_output, field_of, listing, simplified
+from llm_triage.formats.lookup import ABSENT, column_named, follow
+from llm_triage.formats.names import DOUBTFUL_OUTPUTS, could_be_output, field_of, listing, rank_of, simplified
 from llm_triage.formats.rows import Columns, MappingError, Place, ReadOptions, note
 from llm_triage.formats.spool import Spool
 
-ABSENT: Any = object()
 _PICTURE_COLUMNS = frozenset(map(simplified, ("image", "image_url", "image_path", "image_file", "画像")))
 
 
@@ -31,7 +31,7 @@ class Chooser:
     def study(self, place: Place, row: Columns) -> None:
         self._sample.append(row)
         for column, value in row.items():
-            field, rank = field_of(column)
+            field, rank = field_of(column), rank_of(column)
             if not (field and (rank or (field == "context" and isinstance(value, list)))):
                 continue
             if cause := _misfit(field, value):
@@ -43,7 +43,7 @@ class Chooser:
         """Takes the sets of columns that the first rows have, once all of those are studied."""
         for columns in shapes:
             for field, rivals in self._candidates(columns).items():
-                if field != "generation" or field_of(rivals[0])[1] == 0:
+                if field != "generation" or rank_of(rivals[0]) == 0:
                     self._outranked.update(dict.fromkeys(rivals[1:], rivals[0]))
 
     def choose(self, columns: Sequence[str]) -> tuple[dict[str, str], list[tuple[str, str]]]:
@@ -57,7 +57,7 @@ class Chooser:
             if field == "generation":
                 self._check_answer(rivals, columns)
             best, *others = rivals
-            if field == "generation" and others and (field_of(best)[1] or not field_of(others[0])[1]):
+            if field == "generation" and others and (rank_of(best) or not rank_of(others[0])):
                 raise MappingError(
                     Message("column.several_outputs", columns=listing(rivals)),
                     columns,
@@ -67,7 +67,7 @@ class Chooser:
             chosen[field] = best
             if field in ("context", "reference"):
                 stand_ins += [(field, column) for column in others]
-            if field == "generation" and field_of(best)[1]:
+            if field == "generation" and rank_of(best):
                 others = [column for column in columns if could_be_output(column) and column not in mapped]
             if others:
                 note(self._notes, Message("column.chosen", column=repr(best), field=field, others=listing(others)))
@@ -80,7 +80,7 @@ class Chooser:
     def _check_answer(self, rivals: Sequence[str], columns: Sequence[str]) -> None:
         """Refuses, or warns, where `answer` would be taken as the output but may be the right answer."""
         answer = next((column for column in rivals if simplified(column) in DOUBTFUL_OUTPUTS), None)
-        if not answer or field_of(rivals[0])[1] == 0 or "generation" in self._options.fixed:
+        if not answer or rank_of(rivals[0]) == 0 or "generation" in self._options.fixed:
             return
         if self._has_reference(columns):
             return
@@ -106,7 +106,7 @@ class Chooser:
         settled = {*chosen, *options.mapping, *options.fixed}
         output = chosen.get("generation") or options.mapping.get("generation", "").partition(".")[0] or None
         for column in (column for column in columns if column not in used):
-            field = field_of(column)[0]
+            field = field_of(column)
             if column in self._unfit and field not in settled:
                 place, cause = self._unfit[column]
                 about: dict[str, Any] = {"column": repr(column), "field": field, "place": place.message, "cause": cause}
@@ -136,7 +136,7 @@ class Chooser:
         names = {simplified(column) for column in columns}
         found: dict[str, list[tuple[int, str]]] = {}
         for column in columns:
-            field, rank = field_of(column)
+            field, rank = field_of(column), rank_of(column)
             name = simplified(column)
             if name == "input" and "instruction" in names:  # Alpaca
                 field, rank = "context", 99
@@ -170,34 +170,3 @@ def _misfit(field: str, value: Any) -> str | None:
     else:
         fits = field not in ("model_version", "task", "prompt_type") or not isinstance(value, dict | list)
     return None if fits else Message("column.wrong_kind", value=quoted(value))
-
-
-def column_named(name: str, columns: Iterable[str]) -> str | None:
-    """Exactly that column, or else the only one that differs from it in case or spacing."""
-    if name in columns:
-        return name
-    alike = [column for column in columns if name and _folded(column) == _folded(name)]
-    return alike[0] if len(alike) == 1 else None
-
-
-def _folded(name: str) -> str:
-    return "".join(name.casefold().replace("_", " ").split())
-
-
-def follow(value: Any, path: str) -> Any:
-    """What a dotted path such as `choices.0.text` or `choices[0].text` reaches, through JSON in cells too."""
-    value = structure(value)
-    if isinstance(value, dict) and (column := column_named(path, value)) is not None:
-        return value[column]
-    steps = path.replace("[", ".").replace("]", "").strip(".").split(".")
-    for length in range(1, len(steps) + 1):  # A name may itself have dots in it.
-        step, rest = ".".join(steps[:length]), ".".join(steps[length:])
-        if isinstance(value, dict) and (column := column_named(step, value)) is not None:
-            inner = value[column]
-        elif isinstance(value, list) and step.removeprefix("-").isdecimal() and -len(value) <= int(step) < len(value):
-            inner = value[int(step)]
-        else:
-            continue
-        if (found := follow(inner, rest) if rest else inner) is not ABSENT:
-            return found
-    return ABSENT

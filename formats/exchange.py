@@ -9,6 +9,7 @@ from llm_triage.core.record import Record
 from llm_triage.core.thinking import paragraphs, split_channels
 from llm_triage.core.turns import Tool, ToolCall, Turn, steps
 from llm_triage.core.values import decode_strict_json, plain
+from llm_triage.formats.lookup import listed
 
 
 class Exchange(NamedTuple):
@@ -31,8 +32,7 @@ class Exchange(NamedTuple):
     def corrected(self, correction: str) -> Turn:
         """Where tools are in use, a correction of `{"name": …, "arguments": {…}}`, or a list of those, is a call."""
         if self.tools or any(turn.tool_calls for turn in (*self.input, self.reply)):
-            value = _json(correction)
-            calls = value if isinstance(value, list) else [value]
+            calls = listed(_json(correction))
             if calls and all(map(_is_call, calls)):
                 return Turn("assistant", "", as_tool_calls(calls))
         return Turn("assistant", correction)

@@ -40,7 +40,7 @@ def other_outputs(answer: str, columns: Sequence[str], rows: Sequence[Columns]) 
     likely, possible = [], []
     for column in columns:
         name = _words(column)
-        if field_of(column)[0] or (_ABOUT_A_RECORD.search(name) and not name.startswith("[")):
+        if field_of(column) or (_ABOUT_A_RECORD.search(name) and not name.startswith("[")):
             continue
         pairs = [(as_text(row[column]) or "", as_text(row.get(answer)) or "") for row in rows if row.get(column)]
         texts, answers = [text for text, _ in pairs], [text for _, text in pairs]

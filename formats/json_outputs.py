@@ -100,7 +100,7 @@ def _text_in(value: Any, depth: int) -> tuple[Steps, str | list[Any]] | None:
             steps = [-1]
     elif depth > 0 and isinstance(value, dict):
         steps = [key for key in _TEXT_KEYS if key in value]
-        steps += [key for key in value if field_of(key)[0] == "generation" and key not in steps]
+        steps += [key for key in value if field_of(key) == "generation" and key not in steps]
     for step in steps:
         if found := _text_in(value[step], depth - 1):
             return [str(step), *found[0]], found[1]
@@ -132,7 +132,7 @@ def _nested_fields(record: Record, mapping: Mapping[str, str]) -> dict[str, str]
         if (text := _text_in(prompt, 1)) and isinstance(text[1], str):
             found["prompt"] = ".".join([mapping["prompt"], *text[0]])
     for steps, value in _leaves(objects, 3):
-        field = field_of(steps[-1])[0]
+        field = field_of(steps[-1])
         if field in missing and (isinstance(value, bool) if field == "passed" else isinstance(value, str | list)):
             found.setdefault(field, ".".join(steps))
     return found

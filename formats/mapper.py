@@ -15,13 +15,14 @@ from llm_triage.core.thinking import CHANNEL_OPENINGS, paragraphs, split_channel
 from llm_triage.core.turns import INSTRUCTION_ROLES
 from llm_triage.core.values import structure, too_deep
 from llm_triage.formats import json_outputs, wrapped_replies
-from llm_triage.formats.choosing import ABSENT, Chooser, column_named, follow
+from llm_triage.formats.choosing import Chooser
 from llm_triage.formats.encoding import codec_named
 from llm_triage.formats.labels import REVIEW_FIELDS, UnknownLabelError, check_label_map, reviews_from_columns
 from llm_triage.formats.layouts.conversation import chat_fields, with_steps
 from llm_triage.formats.layouts.known import candidates
 from llm_triage.formats.layouts.layout import Item, Layout, Surroundings, split_unnamed
 from llm_triage.formats.limits import check_texts
+from llm_triage.formats.lookup import ABSENT, column_named, follow
 from llm_triage.formats.names import field_of, listing
 from llm_triage.formats.rows import BadRow, Columns, MappingError, Place, RawRow, ReadOptions, Row, note
 from llm_triage.formats.spool import Spool
@@ -68,7 +69,7 @@ class Mapper:
         self._fixed, self._fixed_review, self._fixed_metadata = _split_fixed(options.fixed)
         self._unseen = {path for path in options.mapping.values() if path}
         for name in self._fixed_metadata.keys() & options.fixed.keys():
-            if meant := field_of(name)[0] or next(iter(get_close_matches(name, CONVERTERS, 1, 0.8)), None):
+            if meant := field_of(name) or next(iter(get_close_matches(name, CONVERTERS, 1, 0.8)), None):
                 note(around.notes, Message("column.fixed_as_metadata", name=name, meant=meant))
         rows = wrapped_replies.opened(rows, options)
         sample = Spool(islice(rows, SAMPLE_ROWS))

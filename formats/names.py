@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 
 from llm_triage.core.message import Message
@@ -61,18 +61,28 @@ _RANKED = {
 }
 
 
-def field_of(column: str) -> tuple[str | None, int]:
-    """The field that a column's name suggests, and its rank: 0 for the field's own name."""
-    return _RANKED.get(simplified(column), (None, 0))
+def field_of(column: str) -> str | None:
+    """The field that a column's name suggests."""
+    return _RANKED.get(simplified(column), (None, 0))[0]
+
+
+def rank_of(column: str) -> int:
+    """0 for a field's own name, and more for each of its other names."""
+    return _RANKED.get(simplified(column), (None, 0))[1]
+
+
+def fields_filled(row: Mapping[str, object]) -> set[str]:
+    """The fields that a row's own columns give a value."""
+    return {field for column, value in row.items() if value is not None and (field := field_of(column))}
 
 
 def could_be_output(column: str) -> bool:
     """Such as `gpt4_output` or `response_v2`: not enough to guess from, but enough to doubt `answer`."""
-    return field_of(column)[0] is None and _OUTPUT_LIKE.search(simplified(column)) is not None
+    return field_of(column) is None and _OUTPUT_LIKE.search(simplified(column)) is not None
 
 
 def names_output(columns: Iterable[str]) -> bool:
-    return any(field_of(column)[0] == "generation" for column in columns)
+    return "generation" in map(field_of, columns)
 
 
 def listing(names: Iterable[str]) -> Message:

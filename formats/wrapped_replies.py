@@ -7,10 +7,9 @@ from typing import Any
 from llm_triage.core.chat import as_turn, is_message
 from llm_triage.core.errors import InputError
 from llm_triage.core.values import structure
-from llm_triage.formats.choosing import column_named
 from llm_triage.formats.layouts import conversation, responses
 from llm_triage.formats.layouts.known import recognise
-from llm_triage.formats.layouts.layout import given, mapping_at, without
+from llm_triage.formats.lookup import column_named, given, listed, mapping_at, without
 from llm_triage.formats.names import field_of
 from llm_triage.formats.rows import BadRow, Columns, RawRow, ReadOptions
 
@@ -40,12 +39,12 @@ def opened(rows: Iterator[RawRow], options: ReadOptions) -> Iterator[RawRow]:
 def _output_column(columns: tuple[str, ...], mapped: str | None) -> str | None:
     if mapped is not None:
         return column_named(mapped, columns)
-    named = [column for column in columns if field_of(column)[0] == "generation"]
+    named = [column for column in columns if field_of(column) == "generation"]
     return named[0] if len(named) == 1 else None
 
 
 def _as_call(row: Columns, column: str, keep_name: bool) -> Columns | None:
-    own = {field_of(name)[0]: value for name, value in row.items() if value is not None}
+    own = {field_of(name): value for name, value in row.items() if value is not None}
     try:
         if own.keys() & _FORMAT_FIELDS or not (found := _find(structure(row[column]), _DEEPEST)):
             return None
@@ -83,7 +82,7 @@ def _find(value: Any, depth: int, details: Columns | None = None) -> tuple[Colum
         return None
     if isinstance(value, dict) and responses.is_response(value):
         return value, [], details
-    items = value if isinstance(value, list) else [value]
+    items = listed(value)
     end = max((index for index, item in enumerate(items) if _is_reply(item)), default=len(items) - 1)
     earlier, last = items[:end], items[end]
     # Replies with nothing between them may be several samples.
@@ -107,4 +106,4 @@ def _is_reply(value: Any) -> bool:
 def _detail(details: Columns, field: str) -> str | None:
     """LangChain keeps the model and the finish reason in `response_metadata`. A `version` is the wrapper's own."""
     known = without(details, "version") | mapping_at(details, "response_metadata")
-    return next((value for name, value in known.items() if field_of(name)[0] == field and isinstance(value, str)), None)
+    return next((value for name, value in known.items() if field_of(name) == field and isinstance(value, str)), None)

@@ -15,13 +15,13 @@ from openpyxl.utils import range_boundaries
 from llm_triage.core.errors import InputError
 from llm_triage.core.message import Message
 from llm_triage.core.values import WrittenNumber, plain
-from llm_triage.formats.choosing import column_named
 from llm_triage.formats.containers.cell_formats import as_shown
 from llm_triage.formats.containers.excel_export import FULL_TEXT_MARK, FULL_TEXT_SHEET
 from llm_triage.formats.containers.grid import GridRow, named
 from llm_triage.formats.export_table import is_export
 from llm_triage.formats.layouts.known import looks_like_record
 from llm_triage.formats.limits import MB
+from llm_triage.formats.lookup import column_named
 from llm_triage.formats.names import field_of, listing
 from llm_triage.formats.rows import BadRow, Columns, Place, RawRow, note
 
@@ -66,7 +66,7 @@ def _resolved(row: Columns, mapping: Mapping[str, str]) -> Columns:
         return row
     mapped = [column_named(mapping.get(field, ""), row) for field in _COMPARED]
     return row | {
-        name: cell.shown if name in mapped or field_of(name)[0] in _COMPARED else cell.value
+        name: cell.shown if name in mapped or field_of(name) in _COMPARED else cell.value
         for name, cell in formatted.items()
     }
 

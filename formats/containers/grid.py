@@ -32,7 +32,7 @@ def is_blank(cells: Sequence[Any]) -> bool:
 
 def known_names(cells: Sequence[Any]) -> int:
     names = {cell for cell in cells if isinstance(cell, str) and len(cell) < 60}
-    return sum(field_of(name)[0] is not None or name.strip().lower() in _OTHER_HEADINGS for name in names)
+    return sum(field_of(name) is not None or name.strip().lower() in _OTHER_HEADINGS for name in names)
 
 
 def header_index(rows: Sequence[Sequence[Any]]) -> int:
@@ -73,7 +73,7 @@ def named(rows: Iterator[GridRow], notes: list[Message], uneven: UnevenRows | No
     names = _names(header)
     first_cells = [cells[0] for index, cells in readable if index > start]
     has_index = is_index(as_text(header[0]) or "", first_cells) and len(header) > 1
-    outputs = [index for index, name in enumerate(names) if names_output([name]) and not is_export(names)]
+    outputs = [index for index, name in enumerate(names) if field_of(name) == "generation" and not is_export(names)]
     if uneven:
         uneven.measure(header, [cells for index, cells in readable if index > start])
     for place, cells in chain(head[start + 1 :], rows):
@@ -113,12 +113,12 @@ def _not_a_record(names: Sequence[str], cells: Sequence[Any]) -> str | None:
     name, text = filled[0]
     if _TOTAL.fullmatch(text) and all(_FIGURE.fullmatch(figure) for _, figure in filled[1:]):
         return "row.left_out_total"
-    if field_of(name)[0] in ("prompt", "context", "history", "error", "tool_calls") or name in _OTHER_HEADINGS:
+    if field_of(name) in ("prompt", "context", "history", "error", "tool_calls") or name in _OTHER_HEADINGS:
         return None
     if all(_UNIT.fullmatch(unit) for _, unit in filled):
         return "row.left_out_units"
     if len(filled) == 1 and name == names[0] and (text.count(" ") > 1 or text.startswith(("#", "※", "*", "```"))):
-        return "row.left_out_remark" if any(field_of(each)[0] == "prompt" for each in names) else None
+        return "row.left_out_remark" if "prompt" in map(field_of, names) else None
     return None
 
 

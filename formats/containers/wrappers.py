@@ -5,9 +5,9 @@ from typing import Any
 
 from llm_triage.core.chat import is_conversation, is_message
 from llm_triage.core.message import Message
-from llm_triage.formats.choosing import follow
 from llm_triage.formats.layouts import inspect_ai
 from llm_triage.formats.layouts.known import looks_like_record, recognise, results_in
+from llm_triage.formats.lookup import follow
 from llm_triage.formats.names import field_of, listing, names_output
 from llm_triage.formats.rows import Columns, Place, RawRow, bad, note
 
@@ -56,8 +56,8 @@ def _numbered(items: list[Any], place_id: str, shared: Columns, path: str = "") 
         if not isinstance(item, dict):
             yield bad(place, Message("row.not_an_object"))
             continue
-        own = {field_of(column)[0] for column in item} - {None} if shared else set()
-        yield place, {**{key: value for key, value in shared.items() if field_of(key)[0] not in own}, **item}
+        own = {field_of(column) for column in item} - {None} if shared else set()
+        yield place, {**{key: value for key, value in shared.items() if field_of(key) not in own}, **item}
 
 
 def _table(document: Columns, output: str) -> list[Any] | None:
@@ -93,7 +93,7 @@ def _holds_records(items: list[Any], output: str) -> bool:
 def _record_lists(document: Columns, output: str) -> list[tuple[str, list[Any], Columns]]:
     found = list(_lists(document, "", {}, 3))
     if names_output(document):  # It is a record itself, unless what is called the output is the list of them.
-        alone = not any(field_of(key)[0] in ("prompt", "id") for key in document)
+        alone = not any(field_of(key) in ("prompt", "id") for key in document)
         return [entry for entry in found if alone and names_output([entry[0]]) and _holds_records(entry[1], output)]
     sure = [entry for entry in found if _holds_records(entry[1], output)]
     if not sure and output in document:
@@ -117,5 +117,5 @@ def _lists(wrapper: Columns, path: str, shared: Columns, depth: int) -> Iterator
 def _is_shared(key: str, value: Any) -> bool:
     if key.lower() in ("version", "schema"):  # These describe the file.
         return False
-    field = field_of(key)[0]
+    field = field_of(key)
     return field in _SHARED_FIELDS and (field == "expected_schema" or not isinstance(value, dict | list))

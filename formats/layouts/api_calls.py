@@ -7,17 +7,9 @@ from llm_triage.core.chat import as_turns
 from llm_triage.core.values import structure
 from llm_triage.formats.layouts import gemini, responses
 from llm_triage.formats.layouts.conversation import request_fields
-from llm_triage.formats.layouts.layout import (
-    Item,
-    Layout,
-    Surroundings,
-    given,
-    mapping_at,
-    split_unnamed,
-    unnamed,
-    without,
-)
-from llm_triage.formats.names import field_of
+from llm_triage.formats.layouts.layout import Item, Layout, Surroundings, split_unnamed, unnamed
+from llm_triage.formats.lookup import given, mapping_at, without
+from llm_triage.formats.names import fields_filled
 from llm_triage.formats.rows import Columns
 
 _RESPONSE_KEYS = ("response", "completion", "result", "raw_response")
@@ -44,12 +36,10 @@ def merged(request: Columns, output: Columns) -> Columns:
 
 def _items(body: Columns, request: Columns, rest: Columns) -> Iterator[Item]:
     asked = request_fields(request) if request else {}
-    own = {field_of(column)[0] for column, value in rest.items() if value is not None}
+    own = fields_filled(rest) & {"id", "prompt_id", "model_version"}  # The user will look for the names they gave.
     for output in responses.outputs(body):
         found = given(id=body.get("id")) | merged(asked, output)
-        # The names that the user gave are the ones they will look for.
-        kept = without(found, "metadata", *(field for field in ("id", "prompt_id", "model_version") if field in own))
-        yield Item(rest | kept | mapping_at(found, "metadata"))
+        yield Item(rest | without(found, "metadata", *own) | mapping_at(found, "metadata"))
 
 
 def _is_list_of_objects(value: object) -> bool:

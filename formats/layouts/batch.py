@@ -10,7 +10,8 @@ from llm_triage.core.values import as_text, quoted
 from llm_triage.formats.layouts import call_errors, mt_bench, responses
 from llm_triage.formats.layouts.api_calls import merged
 from llm_triage.formats.layouts.conversation import request_fields
-from llm_triage.formats.layouts.layout import Item, Layout, Regrouping, Surroundings, dig, mapping_at
+from llm_triage.formats.layouts.layout import Item, Layout, Regrouping, Surroundings
+from llm_triage.formats.lookup import dig, mapping_at
 from llm_triage.formats.rows import BadRow, Columns, RawRow, note
 
 JOB_MODEL = "batch_job_model"

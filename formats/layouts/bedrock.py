@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 from llm_triage.core.errors import InputError
 from llm_triage.core.message import Message
@@ -10,16 +9,8 @@ from llm_triage.formats.layouts import converse, responses
 from llm_triage.formats.layouts.api_calls import merged
 from llm_triage.formats.layouts.batch import JOB_MODEL, with_job_model
 from llm_triage.formats.layouts.conversation import request_fields
-from llm_triage.formats.layouts.layout import (
-    Item,
-    Layout,
-    Surroundings,
-    dig,
-    given,
-    mapping_at,
-    objects_at,
-    without,
-)
+from llm_triage.formats.layouts.layout import Item, Layout, Surroundings
+from llm_triage.formats.lookup import dig, first_not_null, given, mapping_at, objects_at, without
 from llm_triage.formats.rows import Columns
 
 _LISTS = ("results", "outputs", "generations")  # Titan, Mistral, Cohere Command.
@@ -54,15 +45,17 @@ def _outputs(body: Columns) -> list[Columns]:
     if responses.is_response(body):
         return responses.outputs(body)
     if message := mapping_at(body, "output", "message"):  # Converse and Nova.
-        choice = {"message": converse.as_message(message), "finish_reason": _first(body, _REASONS)}
+        choice = {"message": converse.as_message(message), "finish_reason": first_not_null(body, *_REASONS)}
         return [responses.choice_fields(choice)]
     if objects_at(body, "content"):  # Claude, without the keys that mark its message.
         return responses.outputs({"role": "assistant", "stop_reason": None} | body)
-    choices = objects_at(_first(body, _LISTS)) or [body]
-    if any(_first(choice, _TEXTS) is None for choice in choices):
+    choices = objects_at(first_not_null(body, *_LISTS)) or [body]
+    if any(first_not_null(choice, *_TEXTS) is None for choice in choices):
         raise InputError(Message("log.not_model_text"))
     return [
-        responses.choice_fields({"text": _first(choice, _TEXTS), "finish_reason": _first(choice, _REASONS)})
+        responses.choice_fields(
+            {"text": first_not_null(choice, *_TEXTS), "finish_reason": first_not_null(choice, *_REASONS)}
+        )
         for choice in choices
     ]
 
@@ -79,14 +72,10 @@ def _as_chat_request(body: Columns) -> Columns:
         messages=messages,
         prompt=body.get("inputText"),
         system=converse.as_blocks(body.get("system")) or body.get("preamble"),
-        temperature=dig(_first(body, ("inferenceConfig", "textGenerationConfig")), "temperature"),
+        temperature=dig(first_not_null(body, "inferenceConfig", "textGenerationConfig"), "temperature"),
         tools=[tool | {"parameters": dig(tool, "inputSchema", "json")} for tool in tools],
         response_format=given(schema=dig(body, "outputConfig", "textFormat", "structure", "jsonSchema", "schema")),
     )
-
-
-def _first(body: Columns, keys: tuple[str, ...]) -> Any:
-    return next((body[key] for key in keys if body.get(key) is not None), None)
 
 
 LAYOUT = Layout("bedrock_batch_results", ("modelInput",), _matches, _unpack)

@@ -13,10 +13,10 @@ from llm_triage.core.images import as_image
 from llm_triage.core.message import Message
 from llm_triage.core.record import Record, Turn, is_mid_task
 from llm_triage.core.values import structure
-from llm_triage.formats.choosing import ABSENT, follow
 from llm_triage.formats.layouts import converse, gemini, responses
-from llm_triage.formats.layouts.layout import Item, Layout, Surroundings, dig, given, objects_at, unnamed, without
-from llm_triage.formats.names import field_of, names_output
+from llm_triage.formats.layouts.layout import Item, Layout, Surroundings, unnamed
+from llm_triage.formats.lookup import ABSENT, dig, first_not_null, follow, given, listed, objects_at, without
+from llm_triage.formats.names import field_of, fields_filled, names_output
 from llm_triage.formats.rows import Columns, note
 
 _KEYS = ("messages", "conversations", "conversation", "Messages", "Conversations", "user_input")  # The last is Ragas's.
@@ -66,7 +66,7 @@ def request_fields(body: Columns) -> Columns:
     """What a request to OpenAI, Anthropic or Gemini says about the output it asks for."""
     if "contents" in body:
         body = gemini.as_chat_request(body)
-    asked = next((body[key] for key in ("messages", "input", "prompt") if body.get(key) is not None), "")
+    asked = first_not_null(body, "messages", "input", "prompt")
     turns = as_turns(asked) if is_conversation(asked) else (Turn("user", content_text(asked)),)
     if system := content_text(body.get("system") or body.get("instructions")):
         turns = (Turn("system", system), *turns)
@@ -82,7 +82,7 @@ def chat_fields(field: str, value: Any) -> Columns:
         if len(outputs) > 1:
             raise InputError(Message("log.several_choices"))
         return without(outputs[0], "metadata")
-    messages = value if isinstance(value, list) else [value]
+    messages = listed(value)
     if len(messages) == 1 and is_message(messages[0]) and dig(messages, 0, "role") == "assistant":
         return responses.message_fields(messages[0])
     return {}
@@ -113,7 +113,7 @@ def _unpack(row: Columns, around: Surroundings) -> Iterator[Item]:
     else:
         reply = next((each for each in reversed(messages) if dig(each, "role") == "assistant"), None)
         found = conversation_fields(turns) | given(api_refusal=bool(dig(reply, "refusal")) or None)
-    own = {field_of(column)[0] for column, value in rest.items() if value is not None}
+    own = fields_filled(rest)
     yield Item(rest | (without(found, "prompt_id") if own & {"context", "prompt_id"} else found))
 
 
@@ -136,7 +136,7 @@ def _output_is_elsewhere(row: Columns, around: Surroundings) -> bool:
     chosen = {field for field, path in around.options.mapping.items() if path} | around.options.fixed.keys()
     if "generation" in chosen:
         return True
-    values = [(field_of(column)[0], value) for column, value in row.items()]
+    values = [(field_of(column), value) for column, value in row.items()]
     values += [(field, follow(row, around.options.mapping.get(field) or "")) for field in chosen]
     return any(
         value is not ABSENT and (convert("error", value) if field == "error" else structure(value))

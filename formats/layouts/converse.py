@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from llm_triage.formats.layouts.layout import dig, given, mapping_at, objects_at
+from llm_triage.formats.lookup import dig, given, mapping_at, objects_at
 from llm_triage.formats.rows import Columns
 
 _OWN_BLOCKS = ({"toolUse"}, {"toolResult"}, {"reasoningContent"}, {"image"})

@@ -1,12 +1,12 @@
 """Every Eval Ever's instance-level results."""
 
 from collections.abc import Iterator
-from typing import Any
 
 from llm_triage.core.chat import as_turns
 from llm_triage.formats.layouts.conversation import input_fields
-from llm_triage.formats.layouts.layout import Item, Layout, Surroundings, dig, given, mapping_at, without
+from llm_triage.formats.layouts.layout import Item, Layout, Surroundings
 from llm_triage.formats.layouts.responses import message_fields
+from llm_triage.formats.lookup import dig, given, listed, mapping_at, without
 from llm_triage.formats.rows import Columns
 
 _TURNS = ("messages", "interactions")  # The second is its name in earlier versions of the schema.
@@ -16,17 +16,13 @@ def _matches(row: Columns) -> bool:
     return "raw" in mapping_at(row, "input") and ("raw" in mapping_at(row, "output") or "interaction_type" in row)
 
 
-def _listed(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else [] if value is None else [value]
-
-
 def _unpack(row: Columns, around: Surroundings) -> Iterator[Item]:
     if "." in around.options.mapping.get("generation", ""):
         yield Item(row)  # The user has given the paths.
         return
-    references = _listed(dig(row, "input", "reference"))
-    outputs = [{"generation": text} for text in _listed(dig(row, "output", "raw"))]
-    turns = next((_listed(row[key]) for key in _TURNS if row.get(key)), [])
+    references = listed(dig(row, "input", "reference"))
+    outputs = [{"generation": text} for text in listed(dig(row, "output", "raw"))]
+    turns = next((listed(row[key]) for key in _TURNS if row.get(key)), [])
     replies = [index for index, turn in enumerate(turns) if dig(turn, "role") == "assistant"]
     if replies and not outputs:
         outputs = [input_fields(as_turns(turns[: replies[-1]])) | message_fields(turns[replies[-1]])]

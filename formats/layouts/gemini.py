@@ -3,7 +3,7 @@
 from typing import Any
 
 from llm_triage.core.gemini_parts import get, messages_of
-from llm_triage.formats.layouts.layout import dig, given, objects_at
+from llm_triage.formats.lookup import dig, given, listed, objects_at
 from llm_triage.formats.rows import Columns
 
 KEYS = ("candidates", "promptFeedback", "prompt_feedback")
@@ -26,9 +26,9 @@ def as_chat_completion(body: Columns) -> Columns:
 
 def as_chat_request(body: Columns) -> Columns:
     config = get(body, "generationConfig") or body.get("config")
-    contents = _listed(body["contents"])
+    contents = listed(body["contents"])
     system = get(body, "systemInstruction") or get(config, "systemInstruction")
-    declared = [each for tool in _listed(body.get("tools") or get(config, "tools")) for each in _declarations(tool)]
+    declared = [each for tool in listed(body.get("tools") or get(config, "tools")) for each in _declarations(tool)]
     return given(
         messages=[message for content in contents for message in messages_of(content)],
         system=messages_of(system)[-1]["content"],
@@ -50,10 +50,6 @@ def _response_format(config: Any) -> Columns | None:
 def _declarations(tool: Any) -> list[Columns]:
     declared = objects_at(get(tool, "functionDeclarations"))
     return [each | {"parameters": get(each, "parametersJsonSchema") or each.get("parameters")} for each in declared]
-
-
-def _listed(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else [value]
 
 
 def _block_reason(body: Any) -> Any:

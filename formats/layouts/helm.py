@@ -8,17 +8,8 @@ from llm_triage.core.message import Message
 from llm_triage.core.values import as_text
 from llm_triage.formats.layouts import call_errors, responses
 from llm_triage.formats.layouts.conversation import request_fields
-from llm_triage.formats.layouts.layout import (
-    Item,
-    Layout,
-    Surroundings,
-    dig,
-    given,
-    grader_log,
-    json_beside,
-    mapping_at,
-    objects_at,
-)
+from llm_triage.formats.layouts.layout import Item, Layout, Surroundings, grader_log, json_beside
+from llm_triage.formats.lookup import dig, given, mapping_at, objects_at
 from llm_triage.formats.rows import Columns, note
 
 _COMPANIONS = ("run_spec", "scenario", "stats", "per_instance_stats", "instances")

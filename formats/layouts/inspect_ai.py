@@ -8,18 +8,8 @@ from llm_triage.core.record import Turn
 from llm_triage.core.values import as_text
 from llm_triage.formats.layouts import call_errors, responses
 from llm_triage.formats.layouts.conversation import input_fields
-from llm_triage.formats.layouts.layout import (
-    Item,
-    Layout,
-    Surroundings,
-    dig,
-    given,
-    grader_log,
-    mapping_at,
-    objects_at,
-    unnamed,
-    verdict,
-)
+from llm_triage.formats.layouts.layout import Item, Layout, Surroundings, grader_log, unnamed, verdict
+from llm_triage.formats.lookup import dig, given, mapping_at, objects_at
 from llm_triage.formats.rows import Columns
 
 _HEADER = "inspect_log"

@@ -5,7 +5,6 @@ from functools import lru_cache
 from itertools import chain, islice
 from pathlib import Path
 
-from llm_triage.formats.choosing import ABSENT, follow
 from llm_triage.formats.layouts import (
     api_calls,
     batch,
@@ -28,6 +27,7 @@ from llm_triage.formats.layouts import (
     vertex,
 )
 from llm_triage.formats.layouts.layout import Layout, Surroundings
+from llm_triage.formats.lookup import ABSENT, follow
 from llm_triage.formats.names import names_output
 from llm_triage.formats.rows import BadRow, Columns, RawRow
 from llm_triage.formats.spool import Spool

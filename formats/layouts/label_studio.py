@@ -23,19 +23,9 @@ from llm_triage.formats.labels import (
     translate,
 )
 from llm_triage.formats.layouts import conversation
-from llm_triage.formats.layouts.layout import (
-    Item,
-    Layout,
-    Regrouping,
-    Surroundings,
-    dig,
-    given,
-    grader_log,
-    mapping_at,
-    objects_at,
-    without,
-)
-from llm_triage.formats.names import field_of, names_output
+from llm_triage.formats.layouts.layout import Item, Layout, Regrouping, Surroundings, grader_log
+from llm_triage.formats.lookup import dig, given, mapping_at, objects_at, without
+from llm_triage.formats.names import field_of
 from llm_triage.formats.rows import Columns, RawRow, note
 
 _LABEL_KEYS = ("choices", "taxonomy", "labels")  # A label for the whole output outranks one for a span.
@@ -56,7 +46,7 @@ def _find_other_questions(rows: Iterator[RawRow], around: Surroundings) -> Itera
         for result in objects_at(annotation, "result"):
             question = as_text(result.get("from_name"))
             answers[question].update(name for key in _LABEL_KEYS for name in _names(dig(result, "value", key)))
-            if field_of(as_text(result.get("to_name")) or "")[0] in ("prompt", "context"):
+            if field_of(as_text(result.get("to_name")) or "") in ("prompt", "context"):
                 about_input.add(question)
     around.remembered[_OTHER_QUESTIONS] = {
         question
@@ -77,9 +67,9 @@ def _unpack(task: Columns, around: Surroundings) -> Iterator[Item]:
         by_chat[as_text(_added_messages(annotation))].append(annotation)
     for group in by_chat.values() or [[]]:
         data = _with_chat(task["data"], _added_messages(dig(group, 0)), around)
-        has_id = any(field_of(column)[0] == "id" for column in data)
+        has_id = "id" in map(field_of, data)
         mapped = around.options.mapping.get("generation", "").removeprefix("data.")
-        output = data.get(mapped or next((column for column in data if names_output([column])), ""))
+        output = data.get(mapped or next((column for column in data if field_of(column) == "generation"), ""))
         reviews = (_review(annotation, output, around) for annotation in group)
         data = grader_log(_ratings(group)) | data
         yield Item(data if has_id else given(id=task.get("id")) | data, tuple(filter(None, reviews)))
@@ -92,11 +82,11 @@ def _added_messages(annotation: Any) -> list[Columns]:
 
 def _with_chat(data: Columns, added: list[Columns], around: Surroundings) -> Columns:
     """The data with its conversation as a prompt and an output, unless it has those already."""
-    fields = {field_of(column)[0] for column in data}
+    fields = set(map(field_of, data))
     if around.options.mapping.get("generation", "generation") != "generation" or {"prompt", "generation"} <= fields:
         return data
     chats = (
-        (column, _messages(cell)) for column, cell in data.items() if field_of(column)[0] not in ("history", "context")
+        (column, _messages(cell)) for column, cell in data.items() if field_of(column) not in ("history", "context")
     )
     column, messages = next((chat for chat in chats if chat[1]), ("", []))
     if not (messages or added):

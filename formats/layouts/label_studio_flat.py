@@ -9,7 +9,8 @@ from llm_triage.core.scores import as_score
 from llm_triage.core.values import as_text, structure
 from llm_triage.formats.labels import names_a_verdict, says_verdict
 from llm_triage.formats.layouts import label_studio
-from llm_triage.formats.layouts.layout import Regrouping, Surroundings, objects_at, without
+from llm_triage.formats.layouts.layout import Regrouping, Surroundings
+from llm_triage.formats.lookup import listed, objects_at, without
 from llm_triage.formats.names import field_of
 from llm_triage.formats.rows import BadRow, Columns, Place, RawRow
 
@@ -44,7 +45,7 @@ def _as_tasks(rows: Iterator[RawRow], around: Surroundings) -> Iterator[RawRow]:
 def _task_key(row: Columns) -> str | None:
     """Exports of several projects, joined into one file, repeat their ids."""
     data = without(row, *_after_the_data(row))
-    return as_text([cell for name, cell in data.items() if field_of(name)[0] in _IDENTITY])
+    return as_text([cell for name, cell in data.items() if field_of(name) in _IDENTITY])
 
 
 def _questions(tasks: list[list[Columns]], around: Surroundings) -> dict[str, bool]:
@@ -62,8 +63,8 @@ def _questions(tasks: list[list[Columns]], around: Surroundings) -> dict[str, bo
     for column, cells in answers.items():
         texts = {cell for cell in cells if isinstance(cell, str)}
         has_labels = any(says_verdict(text, around.options.label_map) for text in texts if len(text) < 100)
-        has_results = any(_VALUES & value.keys() for cell in cells for value in objects_at(_listed(cell)))
-        is_spare = field_of(column)[0] in (None, "error")
+        has_results = any(_VALUES & value.keys() for cell in cells for value in objects_at(listed(cell)))
+        is_spare = field_of(column) in (None, "error")
         if column in asked or (is_spare and (has_labels or has_results or names_a_verdict(column))):
             questions[column] = has_labels or all(len(text.split()) <= _LONGEST_CHOICE for text in texts)
     return questions
@@ -74,10 +75,10 @@ def _after_the_data(row: Columns) -> set[str]:
     names = list(row)
     if not _matches(row) or names.index("annotator") < (end := names.index("id")):
         return set()
-    fields = {field_of(name)[0] for name in names[:end]}
+    fields = {field_of(name) for name in names[:end]}
     if not ({"generation", "prompt"} & fields or any(isinstance(row[name], list) for name in names[:end])):
         return set()
-    return {name for name in names[end + 1 :] if field_of(name)[0] in {None, "error", *fields}}
+    return {name for name in names[end + 1 :] if field_of(name) in {None, "error", *fields}}
 
 
 def _task(rows: list[Columns], questions: dict[str, bool]) -> Columns:
@@ -105,11 +106,7 @@ def _values(answer: Any, has_choices: bool) -> list[Columns]:
     if is_conversation(answer):
         return [{"chatmessage": message} for message in answer]
     kind = "number" if isinstance(answer, int | float) else "choices" if has_choices else "text"
-    return [each if isinstance(each, dict) else {kind: each} for each in _listed(answer) if each is not None]
-
-
-def _listed(answer: Any) -> list[Any]:
-    return answer if isinstance(answer, list) else [answer]
+    return [each if isinstance(each, dict) else {kind: each} for each in listed(answer) if each is not None]
 
 
 REGROUPING = Regrouping(_matches, _as_tasks)

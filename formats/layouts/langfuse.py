@@ -11,21 +11,12 @@ from llm_triage.core.values import as_text, structure
 from llm_triage.formats.layouts import call_errors, responses
 from llm_triage.formats.layouts.api_calls import merged
 from llm_triage.formats.layouts.conversation import input_fields, request_fields
-from llm_triage.formats.layouts.layout import (
-    Item,
-    Layout,
-    Surroundings,
-    dig,
-    given,
-    grader_log,
-    mapping_at,
-    objects_at,
-    verdict,
-)
+from llm_triage.formats.layouts.layout import Item, Layout, Surroundings, grader_log, verdict
+from llm_triage.formats.lookup import dig, first_text, given, mapping_at, objects_at, unquoted
 from llm_triage.formats.names import field_of, simplified
 from llm_triage.formats.rows import Columns, note
 from llm_triage.formats.traces import payloads
-from llm_triage.formats.traces.spans import ancestors, first_text, unquoted
+from llm_triage.formats.traces.spans import ancestors
 
 _OBSERVATION_KEYS = ("traceId", "trace_id")
 _TRACE_KEYS = ("trace", "bookmarked", "htmlPath", "project_id", "projectId")
@@ -58,7 +49,7 @@ def _input(value: Any) -> Columns:
         arguments = asked.get("args")  # What the @observe decorator saw.
         if isinstance(arguments, list) and len(arguments) == 1 and not asked.get("kwargs"):
             return _input(arguments[0])
-        named = {field_of(key)[0]: inner for key, inner in (mapping_at(asked, "kwargs") or asked).items()}
+        named = {field_of(key): inner for key, inner in (mapping_at(asked, "kwargs") or asked).items()}
         if "prompt" in named and set(named) <= {"prompt", "context"}:
             return {str(field): inner for field, inner in named.items()}
     return {"prompt": text}
@@ -99,7 +90,7 @@ def _items(call: Columns, trace: Columns, scores: list[Columns], listed: Columns
         {f"score_{name}": value for name, value in listed.items()}, (score.get("comment") for score in scores)
     )
     # A score's name says which way is good: "toxic" may be true. Only one named as a verdict is taken as one.
-    verdicts = [score.get("value") for score in scores if field_of(str(score.get("name")))[0] == "passed"]
+    verdicts = [score.get("value") for score in scores if field_of(str(score.get("name"))) == "passed"]
     known = settings_of(call) | given(id=call.get("id"), passed=verdict(verdicts), error=failure)
     asked = _input(call.get("input"))
     for output in _outputs(call.get("output")):

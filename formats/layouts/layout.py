@@ -13,6 +13,7 @@ from llm_triage.core.modes import NamedMark
 from llm_triage.core.record import FIELDS, Record
 from llm_triage.core.review import Review
 from llm_triage.core.values import parse_json
+from llm_triage.formats.lookup import given, without
 from llm_triage.formats.rows import Columns, RawRow, ReadOptions
 
 _UNNAMED = "\0"  # No heading starts with this, so a file's own column `thinking` stays in its metadata.
@@ -63,38 +64,6 @@ def json_beside(path: Path | None, name: str) -> Any:
         return None
 
 
-def json_lines_at(path: Path) -> list[Columns]:
-    """The rows of another file of the same run; none if it is missing or damaged."""
-    try:
-        return objects_at([parse_json(line) for line in path.read_bytes().splitlines() if line.strip()])
-    except (OSError, ValueError):
-        return []
-
-
-def dig(value: Any, *path: str | int) -> Any:
-    """What lies at the path, or None: other tools' logs leave out whatever they like."""
-    for step in path:
-        if isinstance(step, int):
-            value = value[step] if isinstance(value, list) and -len(value) <= step < len(value) else None
-        else:
-            value = value.get(step) if isinstance(value, dict) else None
-    return value
-
-
-def mapping_at(value: Any, *path: str | int) -> Columns:
-    found = dig(value, *path)
-    return found if isinstance(found, dict) else {}
-
-
-def objects_at(value: Any, *path: str | int) -> list[Columns]:
-    found = dig(value, *path)
-    return [item for item in found if isinstance(item, dict)] if isinstance(found, list) else []
-
-
-def given(**values: Any) -> Columns:
-    return {name: value for name, value in values.items() if value is not None and value not in ((), [], {})}
-
-
 def unnamed(**fields: Any) -> Columns:
     """Columns for the fields of a Record that no heading names: `prompt_at`, `images`, `thinking`, `later_turns`.
 
@@ -107,10 +76,6 @@ def split_unnamed(columns: Columns) -> tuple[Columns, Columns]:
     """The ordinary columns, and the fields that `unnamed` put among them."""
     fields = {name[1:]: columns[name] for name in _UNNAMED_COLUMNS if name in columns}
     return (without(columns, *_UNNAMED_COLUMNS) if fields else columns), fields
-
-
-def without(row: Columns, *keys: str) -> Columns:
-    return {key: value for key, value in row.items() if key not in keys}
 
 
 def verdict(scores: Iterable[Any]) -> bool | None:

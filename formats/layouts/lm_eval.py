@@ -12,18 +12,8 @@ from llm_triage.core.record import digest
 from llm_triage.core.scores import names_an_id
 from llm_triage.core.values import as_text, plain, structure
 from llm_triage.formats.layouts.conversation import input_fields
-from llm_triage.formats.layouts.layout import (
-    Item,
-    Layout,
-    Surroundings,
-    dig,
-    given,
-    grader_log,
-    json_beside,
-    mapping_at,
-    verdict,
-    without,
-)
+from llm_triage.formats.layouts.layout import Item, Layout, Surroundings, grader_log, json_beside, verdict
+from llm_triage.formats.lookup import dig, given, mapping_at, without
 from llm_triage.formats.rows import Columns, note
 
 _PLACEHOLDERS = ("0", "-1", "None")

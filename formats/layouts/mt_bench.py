@@ -11,19 +11,11 @@ from typing import Any
 from llm_triage.core.errors import InputError
 from llm_triage.core.message import Message
 from llm_triage.core.record import Turn
-from llm_triage.core.values import as_text, quoted
+from llm_triage.core.values import as_text, parse_json, quoted
 from llm_triage.formats.layouts import call_errors
 from llm_triage.formats.layouts.conversation import input_fields
-from llm_triage.formats.layouts.layout import (
-    Item,
-    Layout,
-    Surroundings,
-    dig,
-    given,
-    grader_log,
-    json_lines_at,
-    objects_at,
-)
+from llm_triage.formats.layouts.layout import Item, Layout, Surroundings, grader_log
+from llm_triage.formats.lookup import dig, given, objects_at
 from llm_triage.formats.names import names_output
 from llm_triage.formats.rows import Columns, note
 
@@ -101,13 +93,21 @@ def _benchmark(around: Surroundings) -> tuple[Any, dict[tuple[str | None, ...], 
         return around.requests or {}, {}
     folder = around.path.absolute().parent
     folder = folder.parent if folder.name == _ANSWERS else folder
-    questions = around.requests.values() if around.requests else json_lines_at(folder / _QUESTIONS)
+    questions = around.requests.values() if around.requests else _json_lines_at(folder / _QUESTIONS)
     judgments = {
         tuple(as_text(row.get(key)) for key in ("question_id", "model", "turn")): row
         for path in sorted(folder.glob(f"{_JUDGMENTS}/*_single.jsonl"))
-        for row in json_lines_at(path)
+        for row in _json_lines_at(path)
     }
     return {number: row for row in questions if (number := question_id(row))}, judgments
+
+
+def _json_lines_at(path: Path) -> list[Columns]:
+    """The rows of another file of the same run; none if it is missing or damaged."""
+    try:
+        return objects_at([parse_json(line) for line in path.read_bytes().splitlines() if line.strip()])
+    except (OSError, ValueError):
+        return []
 
 
 def _is_answer(row: Columns) -> bool:

@@ -10,7 +10,8 @@ from llm_triage.core.message import Message
 from llm_triage.core.record import Turn
 from llm_triage.core.values import as_text
 from llm_triage.formats.layouts.conversation import input_fields
-from llm_triage.formats.layouts.layout import Item, Layout, Surroundings, dig, given, mapping_at, objects_at, without
+from llm_triage.formats.layouts.layout import Item, Layout, Surroundings
+from llm_triage.formats.lookup import dig, given, mapping_at, objects_at, without
 from llm_triage.formats.rows import Columns, note
 
 _KEYS = ("origin_prompt", "origin_prediction", "in-context examples")

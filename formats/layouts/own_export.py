@@ -18,7 +18,8 @@ from llm_triage.core.turns import Turn, bare_turns
 from llm_triage.core.values import plain, structure
 from llm_triage.formats.export_table import has_modes, has_turns, is_export, metadata_of
 from llm_triage.formats.layouts.conversation import prompt_place
-from llm_triage.formats.layouts.layout import Item, Layout, Surroundings, dig, given, unnamed
+from llm_triage.formats.layouts.layout import Item, Layout, Surroundings, unnamed
+from llm_triage.formats.lookup import dig, given
 from llm_triage.formats.rows import Columns, note
 
 T = TypeVar("T")
@@ -33,7 +34,7 @@ def _unpack(row: Columns, around: Surroundings) -> Iterator[Item]:
         columns |= _from_turns(row)
     if isinstance(original := structure(row.get("original_flags")), dict):
         columns |= {flag: original.get(flag) for flag in ("conflict_flag", "unverifiable_flag")}
-    stored = _listed(row, "reviews", Review)
+    stored = _typed_list(row, "reviews", Review)
     verdict = resolve(stored)[1]
     if row.get("category") not in (None, verdict.category if verdict else row["pre_label"]):
         note(around.notes, Message("log.categories_changed"))
@@ -42,7 +43,7 @@ def _unpack(row: Columns, around: Surroundings) -> Iterator[Item]:
 
 
 def _marks(row: Columns, around: Surroundings) -> tuple[NamedMark, ...]:
-    marks = _listed(row, "mode_marks", NamedMark)
+    marks = _typed_list(row, "mode_marks", NamedMark)
     if not all(mark.mode.strip() and mark.reviewer.strip() and mark.category in FAILURES for mark in marks):
         raise InputError(Message("value.of_field", field="mode_marks", cause=Message("mark.incomplete")))
     if (plain(structure(row["modes"])) or []) != modes_present(marks):
@@ -50,7 +51,7 @@ def _marks(row: Columns, around: Surroundings) -> tuple[NamedMark, ...]:
     return tuple(marks)
 
 
-def _listed(row: Columns, column: str, kind: type[T]) -> list[T]:
+def _typed_list(row: Columns, column: str, kind: type[T]) -> list[T]:
     try:
         return msgspec.convert(plain(structure(row.get(column))) or [], list[kind])  # type: ignore[valid-type]
     except msgspec.ValidationError as error:

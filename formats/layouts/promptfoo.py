@@ -8,19 +8,8 @@ from llm_triage.core.thinking import split_prefix
 from llm_triage.core.values import as_text, plain, structure
 from llm_triage.formats.layouts import call_errors, responses
 from llm_triage.formats.layouts.conversation import input_fields
-from llm_triage.formats.layouts.layout import (
-    Item,
-    Layout,
-    Regrouping,
-    Surroundings,
-    dig,
-    given,
-    grader_log,
-    mapping_at,
-    objects_at,
-    unnamed,
-    without,
-)
+from llm_triage.formats.layouts.layout import Item, Layout, Regrouping, Surroundings, grader_log, unnamed
+from llm_triage.formats.lookup import dig, given, mapping_at, objects_at, without
 from llm_triage.formats.rows import BadRow, Columns, RawRow
 
 _ASSERTION_FAILED, _CALL_FAILED = 1, 2  # Values of `failureReason`.

@@ -16,16 +16,8 @@ from llm_triage.core.scores import as_score
 from llm_triage.core.values import as_text, structure
 from llm_triage.formats.layouts import call_errors, promptfoo
 from llm_triage.formats.layouts.conversation import input_fields
-from llm_triage.formats.layouts.layout import (
-    Item,
-    Layout,
-    Regrouping,
-    Surroundings,
-    given,
-    grader_log,
-    mapping_at,
-    without,
-)
+from llm_triage.formats.layouts.layout import Item, Layout, Regrouping, Surroundings, grader_log
+from llm_triage.formats.lookup import given, object_in, without
 from llm_triage.formats.names import field_of, names_output
 from llm_triage.formats.rows import BadRow, Columns, RawRow
 
@@ -97,7 +89,7 @@ def _provider_and_label(heading: str) -> tuple[str | None, str]:
 def _result(text: str, details: Columns) -> tuple[Columns, Columns]:
     """The output's fields, and its metadata."""
     status, score, reason = details.get("Status"), details.get("Score"), as_text(details.get("Grader Reason"))
-    named = mapping_at(structure(details.get("Named Scores")))
+    named = object_in(details.get("Named Scores"))
     named |= {name.removeprefix("Metric: "): cell for name, cell in details.items() if name.startswith("Metric: ")}
     if not status and (verdict := _VERDICT.match(text)):
         status, score, text = verdict[1], verdict[2], text[verdict.end() :]
@@ -130,7 +122,7 @@ def _input(label: str, variables: Columns) -> Columns:
             return input_fields([replace(turn, content=fill(turn.content)) for turn in as_turns(messages)])
         return {"prompt": fill(template)}
     asked: dict[str, Any] = given(**without(variables, "context"))
-    texts = [text for name, text in asked.items() if field_of(name)[0] == "prompt" or len(asked) == 1]
+    texts = [text for name, text in asked.items() if field_of(name) == "prompt" or len(asked) == 1]
     return {"prompt": texts[0] if texts else "\n".join(f"{name}: {text}" for name, text in asked.items()) or label}
 
 

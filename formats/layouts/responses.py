@@ -7,7 +7,8 @@ from llm_triage.core.record import Turn
 from llm_triage.core.thinking import paragraphs
 from llm_triage.core.values import structure
 from llm_triage.formats.layouts import call_errors, gemini
-from llm_triage.formats.layouts.layout import dig, given, mapping_at, objects_at, unnamed
+from llm_triage.formats.layouts.layout import unnamed
+from llm_triage.formats.lookup import dig, given, mapping_at, objects_at
 from llm_triage.formats.rows import Columns
 
 

@@ -9,7 +9,8 @@ from llm_triage.core.expected_calls import IGNORED_TOOLS
 from llm_triage.core.turns import Turn
 from llm_triage.core.values import structure
 from llm_triage.formats.layouts.conversation import conversation_fields
-from llm_triage.formats.layouts.layout import Item, Layout, Surroundings, dig, given, mapping_at, objects_at, without
+from llm_triage.formats.layouts.layout import Item, Layout, Surroundings
+from llm_triage.formats.lookup import dig, given, object_in, objects_at, without
 from llm_triage.formats.names import field_of, names_output
 from llm_triage.formats.rows import Columns
 
@@ -26,7 +27,7 @@ def _matches(row: Columns) -> bool:
 
 
 def _unpack(row: Columns, around: Surroundings) -> Iterator[Item]:
-    turns, info = as_turns(row["traj"]), mapping_at(structure(row.get("info")))
+    turns, info = as_turns(row["traj"]), object_in(row.get("info"))
     task, trial = convert("id", row["task_id"]), convert("id", row.get("trial"))
     # The user is simulated and never says the same twice, so only the task can pair two episodes.
     found = given(id=task and trial and f"{task}-{trial}", prompt_id=task, error=info.get("error"))
@@ -35,7 +36,7 @@ def _unpack(row: Columns, around: Surroundings) -> Iterator[Item]:
     rest = without(row, "traj", "info") | given(
         instruction_to_user=dig(info, "task", "instruction"), required_outputs=dig(info, "task", "outputs")
     )
-    own = {field_of(column)[0] or column for column, value in rest.items() if value is not None}
+    own = {field_of(column) or column for column, value in rest.items() if value is not None}
     yield Item(without(conversation_fields(turns) | found, *own) | rest)
 
 

@@ -7,8 +7,9 @@ from llm_triage.core.values import structure
 from llm_triage.formats.layouts import call_errors, responses
 from llm_triage.formats.layouts.batch import JOB_MODEL, with_job_model
 from llm_triage.formats.layouts.conversation import request_fields
-from llm_triage.formats.layouts.layout import Item, Layout, Surroundings, dig, given, mapping_at, objects_at, without
-from llm_triage.formats.names import field_of, names_output
+from llm_triage.formats.layouts.layout import Item, Layout, Surroundings
+from llm_triage.formats.lookup import dig, given, mapping_at, object_in, objects_at, without
+from llm_triage.formats.names import fields_filled, names_output
 from llm_triage.formats.rows import Columns
 
 
@@ -20,7 +21,7 @@ def _cell(row: Columns, key: str) -> Any:
 def _is_call(row: Columns) -> bool:
     if "request" not in row or names_output(without(row, "response")):
         return False
-    request = mapping_at(_cell(row, "request"))
+    request = object_in(row["request"])
     if "contents" in request:
         return any(key in row for key in ("status", "error", "response"))
     return "status" in row and "messages" in request and ("processed_time" in row or "anthropic_version" in request)
@@ -49,7 +50,7 @@ def _failure(row: Columns) -> Columns:
 def _unpack_failure(row: Columns, around: Surroundings) -> Iterator[Item]:
     rest = without(row, "request", "response", "status", JOB_MODEL)
     found = request_fields(_cell(row, "request")) | given(model_version=row.get(JOB_MODEL))
-    own = {field_of(column)[0] for column, value in rest.items() if value is not None}
+    own = fields_filled(rest)
     yield Item(rest | without(found, *{"prompt_id", "model_version"} & own) | _failure(row))
 
 

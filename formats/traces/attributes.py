@@ -6,10 +6,10 @@ from llm_triage.core.chat import content_text
 from llm_triage.core.errors import InputError
 from llm_triage.core.message import Message
 from llm_triage.core.values import as_number, structure
-from llm_triage.formats.layouts.layout import dig, given, mapping_at
+from llm_triage.formats.lookup import dig, given, mapping_at, object_in, unquoted
 from llm_triage.formats.rows import Columns
 from llm_triage.formats.traces import payloads
-from llm_triage.formats.traces.spans import SpanKind, SpanScore, kind_named, object_in, unquoted
+from llm_triage.formats.traces.spans import SpanKind, SpanScore, kind_named
 
 _KIND = "openinference.span.kind mlflow.spanType gen_ai.operation.name llm.request.type traceloop.span.kind"
 _MODEL = (
@@ -56,18 +56,18 @@ class SpanAttributes:
     def input(self) -> Any:
         messages = self._input_messages()
         if self.kind() is SpanKind.TOOL or not messages:
-            prompts = [dig(each, "prompt", "text") or each for each in _listed(self.get("llm.prompts"))]
+            prompts = [dig(each, "prompt", "text") or each for each in _as_list(self.get("llm.prompts"))]
             if not (whole := prompts or self.get(_INPUT)):
                 self._check_readable("gen_ai.input.messages", "llm.input_messages")
             return whole
         instructions = self.get("gen_ai.system_instructions")
-        parts = [dig(part, "content") or part for part in _listed(instructions)]
+        parts = [dig(part, "content") or part for part in _as_list(instructions)]
         return given(messages=messages, system=content_text(parts or instructions))
 
     def _input_messages(self) -> list[Any]:
         logged = [_event_message(_ROLE_EVENTS[name], body) for name, body in self._events if name in _ROLE_EVENTS]
         return (
-            _listed(self.get("gen_ai.input.messages"))
+            _as_list(self.get("gen_ai.input.messages"))
             or [_openinference_message(each, "user") for each in _entries(self.get("llm.input_messages"))]
             or [_indexed_message(each, "user") for each in _entries(self.get("gen_ai.prompt"))]
             or logged
@@ -79,7 +79,7 @@ class SpanAttributes:
         chosen = sorted((body for name, body in self._events if name == "gen_ai.choice"), key=_choice_number)
         completions = _entries(self.get("llm.choices"))
         messages = (
-            _listed(self.get("gen_ai.output.messages"))
+            _as_list(self.get("gen_ai.output.messages"))
             or [_openinference_message(each, "assistant") for each in _entries(self.get("llm.output_messages"))]
             or [_indexed_message(each, "assistant") for each in _entries(self.get("gen_ai.completion"))]
             or [_choice_message(body) for body in chosen]
@@ -91,7 +91,7 @@ class SpanAttributes:
         if not messages:
             self._check_readable("gen_ai.output.messages", "llm.output_messages")
             return None
-        reasons = _listed(self.get("gen_ai.response.finish_reasons")) or [self.get("llm.finish_reason")]
+        reasons = _as_list(self.get("gen_ai.response.finish_reasons")) or [self.get("llm.finish_reason")]
         return [
             given(finish_reason=dig(reasons, number)) | message if isinstance(message, dict) else message
             for number, message in enumerate(messages)
@@ -117,7 +117,7 @@ class SpanAttributes:
             | given(
                 model_version=self.get(_MODEL),
                 temperature=self.get("gen_ai.request.temperature"),
-                tools=_listed(self.get("gen_ai.tool.definitions mlflow.chat.tools")) or tools,
+                tools=_as_list(self.get("gen_ai.tool.definitions mlflow.chat.tools")) or tools,
                 expected_format="json" if self.get("gen_ai.output.type") == "json" else None,
             )
         )
@@ -166,7 +166,7 @@ def _nested(flat: Columns) -> Columns:
     return tree
 
 
-def _listed(value: Any) -> list[Any]:
+def _as_list(value: Any) -> list[Any]:
     """A list, whether it is one, is JSON text, or was flattened into numbered names."""
     value = structure(value)
     if isinstance(value, dict):
@@ -175,7 +175,7 @@ def _listed(value: Any) -> list[Any]:
 
 
 def _entries(value: Any) -> list[Columns]:
-    return [_nested(each) for each in _listed(value) if isinstance(each, dict)]
+    return [_nested(each) for each in _as_list(value) if isinstance(each, dict)]
 
 
 def _openinference_message(entry: Columns, role: str) -> Columns:

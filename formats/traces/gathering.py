@@ -10,7 +10,8 @@ from typing import NamedTuple
 from llm_triage.core.errors import InputError
 from llm_triage.core.message import Message, message_of
 from llm_triage.formats.layouts import langfuse as langfuse_layouts
-from llm_triage.formats.layouts.layout import Item, Layout, Regrouping, Surroundings, dig, objects_at
+from llm_triage.formats.layouts.layout import Item, Layout, Regrouping, Surroundings
+from llm_triage.formats.lookup import dig, objects_at
 from llm_triage.formats.rows import BadRow, Columns, Place, RawRow, Unit, bad, note
 from llm_triage.formats.traces import langfuse, langsmith, mlflow, opentelemetry, phoenix, records
 from llm_triage.formats.traces.spans import Piece, TraceFormat, ancestors

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from llm_triage.formats.layouts import call_errors, langfuse
-from llm_triage.formats.layouts.layout import objects_at
+from llm_triage.formats.lookup import first_filled, first_text, objects_at, unquoted
 from llm_triage.formats.rows import Columns
 from llm_triage.formats.traces import payloads
 from llm_triage.formats.traces.spans import (
@@ -13,11 +13,8 @@ from llm_triage.formats.traces.spans import (
     SpanScore,
     Trace,
     TraceFormat,
-    first,
-    first_text,
     kind_named,
     nanoseconds,
-    unquoted,
 )
 
 
@@ -46,7 +43,7 @@ def _span(observation: Columns, parent: str = "") -> Span:
 
 def _scores(scores: list[Columns]) -> list[SpanScore]:
     return [
-        SpanScore(first_text(score, "name"), first(score, "stringValue", "value"), score.get("comment"))
+        SpanScore(first_text(score, "name"), first_filled(score, "stringValue", "value"), score.get("comment"))
         for score in scores
     ]
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from llm_triage.core.values import structure
-from llm_triage.formats.layouts.layout import dig, given, mapping_at, objects_at, without
+from llm_triage.formats.lookup import dig, first_filled, first_text, given, mapping_at, object_in, objects_at, without
 from llm_triage.formats.names import names_output
 from llm_triage.formats.rows import Columns
 from llm_triage.formats.traces import payloads
@@ -14,11 +14,8 @@ from llm_triage.formats.traces.spans import (
     SpanScore,
     Trace,
     TraceFormat,
-    first,
-    first_text,
     kind_named,
     nanoseconds,
-    object_in,
 )
 
 
@@ -61,9 +58,10 @@ def _span(piece: Piece) -> Span:
 
 def _scores(run: Columns) -> list[SpanScore]:
     """Each piece of feedback where the export has them, else their mean or their most frequent label."""
-    if feedback := objects_at(structure(first(run, "feedback", "feedbacks"))):
+    if feedback := objects_at(structure(first_filled(run, "feedback", "feedbacks"))):
         return [
-            SpanScore(str(each.get("key")), first(each, "score", "value"), each.get("comment")) for each in feedback
+            SpanScore(str(each.get("key")), first_filled(each, "score", "value"), each.get("comment"))
+            for each in feedback
         ]
     scores = []
     for name, stats in object_in(run.get("feedback_stats")).items():

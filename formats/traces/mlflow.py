@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 from llm_triage.core.values import structure
 from llm_triage.formats.layouts import responses
-from llm_triage.formats.layouts.layout import dig, given, mapping_at, objects_at
+from llm_triage.formats.lookup import dig, first_filled, first_text, given, mapping_at, object_in, objects_at
 from llm_triage.formats.names import field_of
 from llm_triage.formats.rows import Columns
 from llm_triage.formats.traces import opentelemetry
-from llm_triage.formats.traces.spans import Piece, SpanScore, Trace, TraceFormat, first, first_text, object_in
+from llm_triage.formats.traces.spans import Piece, SpanScore, Trace, TraceFormat
 
 
 def _parts(row: Columns) -> tuple[Columns, list[Columns]]:
@@ -36,11 +36,11 @@ def _pieces(row: Columns) -> Iterator[Piece]:
 
 def _read(pieces: list[Piece]) -> Trace:
     info, rows = _parts(pieces[-1].row)
-    about = object_in(first(info, "trace_metadata", "request_metadata"))
+    about = object_in(first_filled(info, "trace_metadata", "request_metadata"))
     if not rows:  # It was exported without its spans.
         logged = {
-            "mlflow.spanInputs": first(about | info, "request", "mlflow.traceInputs", "request_preview"),
-            "mlflow.spanOutputs": first(about | info, "response", "mlflow.traceOutputs", "response_preview"),
+            "mlflow.spanInputs": first_filled(about | info, "request", "mlflow.traceInputs", "request_preview"),
+            "mlflow.spanOutputs": first_filled(about | info, "response", "mlflow.traceOutputs", "response_preview"),
         }
         rows = [{"attributes": logged}]
     spans = [opentelemetry.span_of(opentelemetry.piece_of(row), []) for row in rows]
@@ -57,7 +57,7 @@ def _read(pieces: list[Piece]) -> Trace:
 def _add_assessment(trace: Trace, assessment: Columns) -> None:
     name = first_text(assessment, "assessment_name", "name")
     if expected := mapping_at(assessment, "expectation"):
-        if field_of(name)[0] == "reference":
+        if field_of(name) == "reference":
             trace.columns["reference"] = expected.get("value", dig(expected, "serialized_value", "value"))
     else:
         trace.scores.append(SpanScore(name, dig(assessment, "feedback", "value"), assessment.get("rationale")))

@@ -5,23 +5,11 @@ from typing import Any
 
 from llm_triage.core.values import as_text, structure
 from llm_triage.formats.layouts import call_errors
-from llm_triage.formats.layouts.layout import dig, objects_at
+from llm_triage.formats.lookup import dig, first_filled, first_text, object_in, objects_at, unquoted
 from llm_triage.formats.names import names_output
 from llm_triage.formats.rows import Columns
 from llm_triage.formats.traces.attributes import Event, SpanAttributes
-from llm_triage.formats.traces.spans import (
-    Piece,
-    Span,
-    SpanKind,
-    Trace,
-    TraceFormat,
-    first,
-    first_text,
-    kind_named,
-    nanoseconds,
-    object_in,
-    unquoted,
-)
+from llm_triage.formats.traces.spans import Piece, Span, SpanKind, Trace, TraceFormat, kind_named, nanoseconds
 
 # OTLP's JSON has camelCase, and protobuf's own writers may keep snake_case. `batches` is Grafana Tempo's.
 _RESOURCES = ("resourceSpans", "resource_spans", "resourceLogs", "resource_logs", "batches")
@@ -112,7 +100,7 @@ def span_of(piece: Piece, logs: list[Event]) -> Span:
         piece.parent,
         as_text(name) or first_text(row, "name").removeprefix("execute_tool "),
         kind,
-        nanoseconds(first(row, *_STARTS)),
+        nanoseconds(first_filled(row, *_STARTS)),
         attributes.input(),
         attributes.output(),
         _error(row, events, attributes.get("error.type")),

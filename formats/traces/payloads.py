@@ -7,7 +7,8 @@ from llm_triage.core.thinking import paragraphs
 from llm_triage.core.turns import INSTRUCTION_ROLES, Turn
 from llm_triage.core.values import as_text, structure
 from llm_triage.formats.layouts import gemini, responses
-from llm_triage.formats.layouts.layout import dig, given, mapping_at, objects_at, split_unnamed
+from llm_triage.formats.layouts.layout import split_unnamed
+from llm_triage.formats.lookup import dig, given, listed, mapping_at, objects_at
 from llm_triage.formats.names import field_of
 from llm_triage.formats.rows import Columns
 
@@ -22,7 +23,7 @@ def messages_in(value: Any) -> list[Columns]:
     """The messages that a value is, in shapes that `as_turns` reads. Nothing if it is anything else."""
     if isinstance(value, list) and len(value) == 1 and isinstance(dig(value, 0, 0), dict | list):
         value = value[0]  # LangChain logs a batch of one conversation.
-    found = [message for item in (value if isinstance(value, list) else [value]) for message in _messages(item)]
+    found = [message for item in listed(value) for message in _messages(item)]
     is_chat = any(is_message(message) or message.get("type") in _ITEM_TYPES for message in found)
     return found if is_chat else []
 
@@ -210,5 +211,5 @@ def passages(value: Any) -> list[str]:
 
 
 def _key_of(body: Columns, usual: tuple[str, ...], field: str) -> str | None:
-    named = (key for key in body if field_of(key)[0] == field)
+    named = (key for key in body if field_of(key) == field)
     return next((key for key in (*usual, *named) if body.get(key) not in (None, [], {})), None)

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from llm_triage.formats.layouts.layout import dig, given
+from llm_triage.formats.lookup import dig, first_filled, given
 from llm_triage.formats.names import names_output
 from llm_triage.formats.rows import Columns
 from llm_triage.formats.traces import opentelemetry
 from llm_triage.formats.traces.attributes import as_score
-from llm_triage.formats.traces.spans import Piece, Trace, TraceFormat, first
+from llm_triage.formats.traces.spans import Piece, Trace, TraceFormat
 
 _SCORE_PREFIXES = ("eval.", "annotation.")
 
@@ -28,7 +28,10 @@ def _pieces(row: Columns) -> Iterator[Piece]:
         for column, value in row.items()
         if column.startswith(("attributes.", *_SCORE_PREFIXES))
     }
-    ids = {"trace_id": first(row, "context.trace_id", "trace_id"), "span_id": first(row, "context.span_id", "span_id")}
+    ids = {
+        "trace_id": first_filled(row, "context.trace_id", "trace_id"),
+        "span_id": first_filled(row, "context.span_id", "span_id"),
+    }
     rest = {column: value for column, value in row.items() if not column.startswith("attributes.")}
     yield opentelemetry.piece_of({"name": ""} | rest | ids | given(attributes=attributes))
 

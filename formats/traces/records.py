@@ -13,7 +13,8 @@ from llm_triage.core.values import structure
 from llm_triage.formats.layouts import call_errors
 from llm_triage.formats.layouts.api_calls import merged
 from llm_triage.formats.layouts.conversation import input_fields
-from llm_triage.formats.layouts.layout import Item, given, grader_log, mapping_at, unnamed, verdict
+from llm_triage.formats.layouts.layout import Item, grader_log, unnamed, verdict
+from llm_triage.formats.lookup import given, mapping_at
 from llm_triage.formats.names import field_of
 from llm_triage.formats.rows import Columns, Unit, note
 from llm_triage.formats.traces import payloads
@@ -186,7 +187,7 @@ def _item(said: Columns, columns: Columns, metadata: Columns, scores: list[SpanS
         if score.value is not None:
             values.setdefault(score.name, []).append(_YES_OR_NO.get(str(score.value).lower(), score.value))
     # A score's name says which way is good. Only one named as a verdict is taken as one.
-    passed = verdict(value for name, each in values.items() if field_of(name)[0] == "passed" for value in each)
+    passed = verdict(value for name, each in values.items() if field_of(name) == "passed" for value in each)
     logged = grader_log({f"score_{name}": _mean(each) for name, each in values.items()}, (s.reason for s in scores))
     exact = given(model_version=said.get("model_version"))  # The response knows the exact model.
     metadata = metadata | mapping_at(said, "metadata") | logged

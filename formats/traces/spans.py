@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from enum import Enum, auto
 from typing import Any, NamedTuple
 
-from llm_triage.core.values import as_text, parse_json, structure
+from llm_triage.core.values import as_text
 from llm_triage.formats.rows import Columns
 
 
@@ -88,29 +88,6 @@ def ancestors(id_: str, parents: Mapping[str, str]) -> Iterator[str]:
     while (id_ := parents.get(id_, "")) not in seen:
         seen.add(id_)
         yield id_
-
-
-def first(row: Columns, *keys: str) -> Any:
-    return next((row[key] for key in keys if row.get(key) not in (None, "")), None)
-
-
-def first_text(row: Columns, *keys: str) -> str:
-    return as_text(first(row, *keys)) or ""
-
-
-def object_in(value: Any) -> Columns:
-    """The object that a value is, or holds as text."""
-    found = structure(value)
-    return found if isinstance(found, dict) else {}
-
-
-def unquoted(value: Any) -> Any:
-    """Text may be JSON inside a string, once or twice over."""
-    for _ in range(2):
-        if isinstance(value, str) and value.startswith('"'):
-            with suppress(ValueError):
-                value = parse_json(value)
-    return value
 
 
 def nanoseconds(time: Any) -> int:
