@@ -4,15 +4,15 @@ from collections.abc import Iterator
 from io import BytesIO
 from typing import TYPE_CHECKING
 
-from llm_triage.core.errors import InputError
-from llm_triage.core.message import Message, message_of
+from llm_triage.core.message import Message
 from llm_triage.core.values import plain
 from llm_triage.formats.containers.grid import distinct
 from llm_triage.formats.layouts.known import regrouped
 from llm_triage.formats.layouts.layout import Surroundings
 from llm_triage.formats.mapper import Mapper, check_options
+from llm_triage.formats.opening import OpenedFile
 from llm_triage.formats.reading import Reading
-from llm_triage.formats.rows import BadRow, Place, RawRow, ReadOptions, Row, Unit, bad
+from llm_triage.formats.rows import BadRow, FileOrStream, RawRow, ReadOptions, Row, Unit, typed_row
 from llm_triage.formats.traces import gathering
 
 if TYPE_CHECKING:
@@ -28,14 +28,8 @@ class FrameReading(Reading):
         self._df = df
         super().__init__(BytesIO(), options, name)
 
-    def _open_next(self) -> Mapper | None:
-        if self._opened:
-            return None
-        self._opened = 1
-        around = Surroundings(self.notes, self._options, self._name)
-        mapper = Mapper(regrouped(_rows(self._df), around), around)
-        self.layout_id, self.columns, self.mapping = mapper.layout_id or "frame", mapper.columns, mapper.mapping
-        return None if mapper.is_empty else mapper
+    def _open_table(self, source: FileOrStream, name: str) -> OpenedFile:
+        return OpenedFile("frame", _rows(self._df), lambda: 1.0)
 
 
 def records_from_frame(
@@ -53,7 +47,10 @@ def records_from_frame(
 
 
 def holds_spans(df: "pd.DataFrame") -> bool:
-    """Any other frame keeps its rows and their order, because `classify_frame` puts a label beside each."""
+    """Whether its rows are parts of traces.
+
+    Any other frame keeps its rows and their order, because `classify_frame` puts a label beside each.
+    """
     layouts = (gathering.layout_of(row) for _, row in _rows(df.head(_FIRST_ROWS)) if not isinstance(row, BadRow))
     return any(layout and gathering.default_unit(layout.id) is Unit.TRACE for layout in layouts)
 
@@ -65,8 +62,4 @@ def _rows(df: "pd.DataFrame") -> Iterator[RawRow]:
     # Unlike itertuples, a column's array keeps float32 as it is, so 0.7 does not become 0.699999988.
     columns = [df.iloc[:, index].array for index in range(len(names))]
     for number, cells in enumerate(zip(*columns, strict=True), 1):
-        place = Place("place.row", number)
-        try:
-            yield place, plain(dict(zip(names, cells, strict=True)), -1, keep_spelling=True)
-        except InputError as error:
-            yield bad(place, message_of(error))
+        yield typed_row(number, names, cells)

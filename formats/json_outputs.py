@@ -20,7 +20,7 @@ _TEXT_KEYS = (
 _DEEPEST = 8
 _ROWS_STUDIED = 1000  # Of those that are JSON: parsing every one would slow a large import down.
 
-Steps = list[str]
+Keys = list[str]
 
 
 def checked(
@@ -62,8 +62,8 @@ def _doubt(row: Row, mapping: Mapping[str, str]) -> Message | None:
         return Message("doubt.wrapped_error", **about, choices=choices({"error": f"{column}.error"}))
     if (found := _text_in(value, _DEEPEST) or _only_sentence(value)) is None:
         return None
-    steps, inner = found
-    advice = choices({"generation": ".".join([column, *steps])} | _nested_fields(row.record, mapping))
+    keys, inner = found
+    advice = choices({"generation": ".".join([column, *keys])} | _nested_fields(row.record, mapping))
     if isinstance(inner, list):
         return Message("doubt.wrapped_samples", **about, choices=advice)
     return Message("doubt.wrapped_text", **about, choices=advice)
@@ -86,39 +86,39 @@ def _is_input(item: Any) -> bool:
     return isinstance(item, dict) and item.get("role", "assistant") not in ("assistant", "model")
 
 
-def _text_in(value: Any, depth: int) -> tuple[Steps, str | list[Any]] | None:
+def _text_in(value: Any, depth: int) -> tuple[Keys, str | list[Any]] | None:
     """The path through the usual names to a text or to a list of samples, and what is there."""
     if isinstance(value, str):
         return [], value
-    steps: list[Any] = []
+    keys: list[Any] = []
     if depth > 0 and isinstance(value, list) and value:
         if (len(value) > 1 or isinstance(value[0], str)) and _samples(value, depth):
             return [], value
         if len(value) == 1:
-            steps = [0]
+            keys = [0]
         elif any(map(_is_input, value)):  # A conversation.
-            steps = [-1]
+            keys = [-1]
     elif depth > 0 and isinstance(value, dict):
-        steps = [key for key in _TEXT_KEYS if key in value]
-        steps += [key for key in value if field_of(key) == "generation" and key not in steps]
-    for step in steps:
-        if found := _text_in(value[step], depth - 1):
-            return [str(step), *found[0]], found[1]
+        keys = [key for key in _TEXT_KEYS if key in value]
+        keys += [key for key in value if field_of(key) == "generation" and key not in keys]
+    for key in keys:
+        if found := _text_in(value[key], depth - 1):
+            return [str(key), *found[0]], found[1]
     return None
 
 
-def _only_sentence(value: Any) -> tuple[Steps, str] | None:
+def _only_sentence(value: Any) -> tuple[Keys, str] | None:
     """Under a name that is not known, a reply shows by being the object's only text in sentences."""
-    sentences = [(steps, text) for steps, text in _leaves(value, 3) if is_prose(text)]
+    sentences = [(keys, text) for keys, text in _leaves(value, 3) if is_prose(text)]
     return sentences[0] if len(sentences) == 1 else None
 
 
-def _leaves(value: Any, depth: int) -> Iterator[tuple[Steps, Any]]:
+def _leaves(value: Any, depth: int) -> Iterator[tuple[Keys, Any]]:
     if not isinstance(value, dict):
         yield [], value
     elif depth:
         for key, inner in value.items():
-            yield from (([key, *steps], leaf) for steps, leaf in _leaves(inner, depth - 1))
+            yield from (([key, *keys], leaf) for keys, leaf in _leaves(inner, depth - 1))
 
 
 def _nested_fields(record: Record, mapping: Mapping[str, str]) -> dict[str, str]:
@@ -131,8 +131,8 @@ def _nested_fields(record: Record, mapping: Mapping[str, str]) -> dict[str, str]
         missing.append("prompt")
         if (text := _text_in(prompt, 1)) and isinstance(text[1], str):
             found["prompt"] = ".".join([mapping["prompt"], *text[0]])
-    for steps, value in _leaves(objects, 3):
-        field = field_of(steps[-1])
+    for keys, value in _leaves(objects, 3):
+        field = field_of(keys[-1])
         if field in missing and (isinstance(value, bool) if field == "passed" else isinstance(value, str | list)):
-            found.setdefault(field, ".".join(steps))
+            found.setdefault(field, ".".join(keys))
     return found

@@ -11,6 +11,7 @@ MAX_UNPACKED_BYTES = 8192 * MB
 MAX_PACKING_RATIO = 300  # Real logs reach about 50.
 ANY_RATIO_BELOW_BYTES = 128 * MB
 MAX_COLUMNS = 16_384
+MAX_SHEET_ROWS = 1_048_576
 
 
 def too_large() -> Message:

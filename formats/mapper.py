@@ -18,7 +18,7 @@ from llm_triage.formats import json_outputs, wrapped_replies
 from llm_triage.formats.choosing import Chooser
 from llm_triage.formats.encoding import codec_named
 from llm_triage.formats.labels import REVIEW_FIELDS, UnknownLabelError, check_label_map, reviews_from_columns
-from llm_triage.formats.layouts.conversation import chat_fields, with_steps
+from llm_triage.formats.layouts.conversation import output_fields, prompt_fields, with_steps
 from llm_triage.formats.layouts.known import candidates
 from llm_triage.formats.layouts.layout import Item, Layout, Surroundings, split_unnamed
 from llm_triage.formats.limits import check_texts
@@ -250,7 +250,13 @@ class Mapper:
     def _set(self, fields: Columns, field: str, value: Any, column: str) -> None:
         if field == "prompt" and self.layout_id is None and is_conversation(messages := structure(value)):
             value = messages  # Only in a plain table: a tool's log, or our export, has the prompt as it was sent.
-        if field in ("prompt", "generation") and (found := chat_fields(field, value)):
+        if (
+            found := prompt_fields(value)
+            if field == "prompt"
+            else output_fields(value)
+            if field == "generation"
+            else {}
+        ):
             found, unnamed = split_unnamed(found)
             fields |= unnamed
             for name, inner in found.items():

@@ -81,11 +81,11 @@ def open_table(
         table = _open(_unpacked(_seekable(source, stack), stack), name, stack, notes, options)
     except _DAMAGE as error:
         raise _unreadable(error) from None
-    table.rows = _guarded(table.rows)
+    table.rows = _naming_damage(table.rows)
     return table
 
 
-def _guarded(rows: Iterator[RawRow]) -> Iterator[RawRow]:
+def _naming_damage(rows: Iterator[RawRow]) -> Iterator[RawRow]:
     try:
         yield from rows
     except _DAMAGE as error:

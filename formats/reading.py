@@ -98,6 +98,9 @@ class Reading:
         if encoding.may_be_wrong:
             note(self.doubts, taken)
 
+    def _open_table(self, source: FileOrStream, name: str) -> OpenedFile:
+        return open_table(source, name, self._stack, self.notes, self._options)
+
     def _open_next(self) -> Mapper | None:
         while self._opened < len(self._files):
             self.close()
@@ -105,7 +108,7 @@ class Reading:
             self._opened += 1
             path = source if isinstance(source, Path) else None
             with _naming(name, self.doubts):
-                self._table = table = open_table(source, name, self._stack, self.notes, self._options)
+                self._table = table = self._open_table(source, name)
                 if table.encoding:
                     self._note_encoding(table.encoding, name)
                 around = Surroundings(self.notes, self._options, name, path, self._requests, self.unknown_labels)

@@ -1,9 +1,7 @@
 """A file of reviews: one row for each reviewer's verdict on a record that a project already holds."""
 
-from collections.abc import Iterator, Mapping
-from typing import Any, NamedTuple
-
-import msgspec
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from llm_triage.core.errors import InputError
 from llm_triage.core.message import Message
@@ -13,7 +11,9 @@ from llm_triage.core.values import as_bool, as_number, as_text, quoted
 from llm_triage.formats.labels import UnknownLabelError, check_label_map, translate
 from llm_triage.formats.names import simplified
 from llm_triage.formats.reading import read_rows
-from llm_triage.formats.rows import FileOrStream, note
+from llm_triage.formats.rows import Columns, FileOrStream, note
+
+T = TypeVar("T")
 
 _CAUSES = {simplified(cause): cause for cause in Cause}
 
@@ -29,9 +29,9 @@ class Answered(NamedTuple):
     reviewer: str
 
 
-class ReviewFile(NamedTuple):
-    rows: list[tuple[Answered, Verdict]]
-    blank: int  # Further rows, with no category: nobody has looked at those yet.
+class AnswerFile(NamedTuple, Generic[T]):
+    rows: list[tuple[Answered, T]]
+    blank: int  # Further rows, with no answer: nobody has looked at those yet.
     encodings: list[Message]
 
 
@@ -42,26 +42,38 @@ class ReviewPreview(NamedTuple):
 
 def read_reviews(
     source: FileOrStream, name: str, reviewer: str | None, label_map: Mapping[str, str], encoding: str | None
-) -> ReviewFile:
+) -> AnswerFile[Verdict]:
     check_label_map(label_map)
+    file = read_answers(source, name, reviewer, encoding, lambda cells: _verdict(cells, label_map))
+    if not file.rows:
+        raise InputError(Message("review_file.no_reviews", name=name))
+    return file
+
+
+def read_answers(
+    source: FileOrStream,
+    name: str,
+    reviewer: str | None,
+    encoding: str | None,
+    answer_in: Callable[[Columns], T | None],
+) -> AnswerFile[T]:
+    """`answer_in` gives None for a row that is left blank."""
     rows, blank = [], 0
     encodings: list[Message] = []
-    for place, cells in named_rows(source, name, encoding, encodings):
+    for place, cells in _named_rows(source, name, encoding, encodings):
         try:
-            if verdict := _verdict(cells, label_map):
-                rows.append((answered(place, cells, reviewer), verdict))
-            else:
+            if (answer := answer_in(cells)) is None:
                 blank += 1
+            else:
+                rows.append((_answered(place, cells, reviewer), answer))
         except InputError as error:
             raise InputError(row_fault(name, place, error)) from None
-    if not rows:
-        raise InputError(Message("review_file.no_reviews", name=name))
-    return ReviewFile(rows, blank, encodings)
+    return AnswerFile(rows, blank, encodings)
 
 
-def named_rows(
+def _named_rows(
     source: FileOrStream, name: str, encoding: str | None, encodings: list[Message]
-) -> Iterator[tuple[Message, dict[str, Any]]]:
+) -> Iterator[tuple[Message, Columns]]:
     """Each row's place, and its cells under simplified column names."""
     for place, columns in read_rows(source, name, encoding, encodings):
         yield place, {simplified(column): value for column, value in columns.items()}
@@ -73,7 +85,7 @@ def row_fault(name: str, place: Message, cause: Message | InputError) -> Message
 
 def preview_reviews(source: FileOrStream, name: str, encoding: str | None = None) -> ReviewPreview:
     found = ReviewPreview([], [])
-    for _, cells in named_rows(source, name, encoding, found.encodings):
+    for _, cells in _named_rows(source, name, encoding, found.encodings):
         try:
             translate(_word(cells, "category") or "", {})
         except UnknownLabelError as error:
@@ -81,7 +93,7 @@ def preview_reviews(source: FileOrStream, name: str, encoding: str | None = None
     return found
 
 
-def answered(place: Message, cells: Mapping[str, Any], reviewer: str | None) -> Answered:
+def _answered(place: Message, cells: Mapping[str, Any], reviewer: str | None) -> Answered:
     key, id_, version, dataset, who = (
         _word(cells, name) for name in ("key", "id", "model_version", "dataset", "reviewer")
     )
@@ -100,17 +112,17 @@ def _verdict(cells: Mapping[str, Any], label_map: Mapping[str, str]) -> Verdict 
     cause = _word(cells, "cause")
     if cause and simplified(cause) not in _CAUSES:
         raise InputError(Message("review_file.unknown_cause", cause=quoted(cause), causes=list(Cause)))
-    flags = {name: flag(cells, name) for name in ("conflict_flag", "unverifiable_flag")}
-    verdict = Verdict(
+    return Verdict(
         meant[0],
         _subtype(_word(cells, "subtype")) or meant[1],
         cause=_CAUSES[simplified(cause)] if cause else None,
+        conflict_flag=flag(cells, "conflict_flag"),
+        unverifiable_flag=flag(cells, "unverifiable_flag"),
         note=as_text(cells.get("note")),
         correction=as_text(cells.get("correction")),
         bad_item=bool(flag(cells, "bad_item")),
         failed_turn=_failed_turn(cells),
     )
-    return msgspec.structs.replace(verdict, **flags)
 
 
 def _subtype(name: str | None) -> str | None:

@@ -1,6 +1,6 @@
 """What reading takes and what it yields."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
@@ -9,10 +9,11 @@ from typing import Any, BinaryIO, TypeVar
 import msgspec
 
 from llm_triage.core.errors import InputError
-from llm_triage.core.message import Message
+from llm_triage.core.message import Message, message_of
 from llm_triage.core.modes import NamedMark
 from llm_triage.core.record import Record
 from llm_triage.core.review import Review
+from llm_triage.core.values import plain
 
 FileOrStream = Path | BinaryIO
 Columns = dict[str, Any]
@@ -92,8 +93,22 @@ def bad(place: Place, cause: str) -> RawRow:
     return place, BadRow(place.message, cause)
 
 
+def object_row(place: Place, value: Any) -> RawRow:
+    """A JSON value as a row. Only an object can be one."""
+    return (place, value) if isinstance(value, dict) else bad(place, Message("row.not_an_object"))
+
+
+def typed_row(number: int, names: Iterable[str], cells: Iterable[Any]) -> RawRow:
+    """A row of a DataFrame or a Parquet file, with its cells as values that JSON can hold."""
+    place = Place("place.row", number)
+    try:
+        return place, plain(dict(zip(names, cells, strict=True)), -1, keep_spelling=True)
+    except InputError as error:
+        return bad(place, message_of(error))
+
+
 def note(notes: list[Text], text: Text) -> None:
-    """Says a thing once, and stops before a strange file makes the list endless."""
+    """Adds a note unless it is there already, or the list is full."""
     if len(notes) < (100 if is_doubt(text) else 50) and text not in notes:
         notes.append(text)
 

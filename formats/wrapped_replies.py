@@ -7,7 +7,8 @@ from typing import Any
 from llm_triage.core.chat import as_turn, is_message
 from llm_triage.core.errors import InputError
 from llm_triage.core.values import structure
-from llm_triage.formats.layouts import conversation, responses
+from llm_triage.formats.layouts import chat_messages, responses
+from llm_triage.formats.layouts.conversation import output_fields
 from llm_triage.formats.layouts.known import recognise
 from llm_triage.formats.lookup import column_named, given, listed, mapping_at, without
 from llm_triage.formats.names import field_of
@@ -48,7 +49,7 @@ def _as_call(row: Columns, column: str, keep_name: bool) -> Columns | None:
     try:
         if own.keys() & _FORMAT_FIELDS or not (found := _find(structure(row[column]), _DEEPEST)):
             return None
-        if recognise(row) not in (None, conversation.LAYOUT) or conversation.chat_fields("generation", row[column]):
+        if recognise(row) not in (None, chat_messages.LAYOUT) or output_fields(row[column]):
             return None
         body, earlier, details = found
         asked = [turn.content for turn in map(as_turn, earlier) if turn and turn.role == "user"]

@@ -1,4 +1,4 @@
-"""CSV and its kin: any usual separator, with or without Excel's hint line."""
+"""CSV, TSV and other text tables: any usual separator, with or without Excel's hint line."""
 
 import csv
 import io
@@ -28,13 +28,16 @@ def read(stream: BinaryIO, encoding: Encoding, notes: list[Message], skip_uneven
     hint = _HINT.fullmatch(sample[0]) if sample else None
     skipped = 1 if hint else 0
     separator = hint[1] if hint and hint[1] not in '"\r' else max(_SEPARATORS, key=lambda each: _fit(sample, each))
-    dialect: dict[str, Any] = {"delimiter": separator, "skipinitialspace": _is_padded(sample[skipped:], separator)}
-
-    width = len(_header(sample[skipped:], separator))
+    head = _head(sample[skipped:], separator)
+    header = head[header_index(head)] if head else []
+    # Only a header typed as "a, b, c" shows that the spaces are not part of the text.
+    is_padded = len(header) > 1 and all(name.startswith(" ") for name in header[1:])
+    dialect: dict[str, Any] = {"delimiter": separator, "skipinitialspace": is_padded}
 
     def rows(notes: list[Message], **changes: Any) -> Iterator[GridRow]:
         stream.seek(start)
-        return _cells(_Lines(islice(_lines(stream), skipped, None), skipped), width, dialect | changes, encoding, notes)
+        lines = _Lines(islice(_lines(stream), skipped, None), skipped)
+        return _cells(lines, len(header), dialect | changes, encoding, notes)
 
     if separator == "\t" and any(isinstance(cells, BadRow) for _, cells in rows([])):
         # Many programs write tabs with no quoting at all, so an output may start with a quote of its own.
@@ -60,17 +63,6 @@ def _fit(sample: list[str], separator: str) -> tuple[int, float, int]:
     header, *body = rows[header_index(rows) :]
     even = sum(len(cells) == len(header) for cells in body) / len(body) if body else 1
     return known_names(header), even if len(header) > 1 else 0, len(header)
-
-
-def _header(sample: list[str], separator: str) -> list[str]:
-    rows = _head(sample, separator)
-    return rows[header_index(rows)] if rows else []
-
-
-def _is_padded(sample: list[str], separator: str) -> bool:
-    """Only a header typed as "a, b, c" shows that the spaces are not part of the text."""
-    names = _header(sample, separator)[1:]
-    return bool(names) and all(name.startswith(" ") for name in names)
 
 
 def _lines(stream: BinaryIO) -> Iterator[str]:

@@ -20,7 +20,7 @@ from llm_triage.formats.containers.excel_export import FULL_TEXT_MARK, FULL_TEXT
 from llm_triage.formats.containers.grid import GridRow, named
 from llm_triage.formats.export_table import is_export
 from llm_triage.formats.layouts.known import looks_like_record
-from llm_triage.formats.limits import MB
+from llm_triage.formats.limits import MAX_SHEET_ROWS, MB
 from llm_triage.formats.lookup import column_named
 from llm_triage.formats.names import field_of, listing
 from llm_triage.formats.rows import BadRow, Columns, Place, RawRow, note
@@ -28,7 +28,6 @@ from llm_triage.formats.rows import BadRow, Columns, Place, RawRow, note
 _ESCAPED_CONTROL = re.compile(r"_x(00[01][0-9A-F]|005F|FFF[EF])_")
 _FIXED_DIGITS = re.compile(r"(0+)(?:\.(0+))?")
 _MERGED = re.compile(rb'mergeCell ref="([A-Z]{1,3}[1-9]\d{0,6}:[A-Z]{1,3}[1-9]\d{0,6})"')
-_LAST_ROW = 1_048_576
 _COMPARED = ("generation", "reference")
 
 
@@ -36,10 +35,10 @@ def read(
     stream: BinaryIO, stack: ExitStack, notes: list[Message], mapping: Mapping[str, str]
 ) -> tuple[Iterator[RawRow], Callable[[], float | None]]:
     book = _Book(stream, stack, notes)
-    return _guarded(book.rows(mapping)), book.progress
+    return _naming_damage(book.rows(mapping)), book.progress
 
 
-def _guarded(rows: Iterator[RawRow]) -> Iterator[RawRow]:
+def _naming_damage(rows: Iterator[RawRow]) -> Iterator[RawRow]:
     try:
         yield from rows
     except InputError:
@@ -135,7 +134,7 @@ class _Book:
         carried: dict[int, tuple[int, Any]] = {}
         results: Iterator[tuple[int, Any]] | None = None
         for number, cells in enumerate(sheet.iter_rows(), 1):
-            if number > _LAST_ROW:
+            if number > MAX_SHEET_ROWS:
                 raise InputError(Message("file.too_many_rows"))
             self._rows_read += 1
             values = [_shown(cell) for cell in cells]

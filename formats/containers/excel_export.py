@@ -14,13 +14,13 @@ from xlsxwriter.exceptions import FileCreateError
 from llm_triage.core.errors import InputError
 from llm_triage.core.message import Message
 from llm_triage.formats.export_table import EXCEL_CELL_LENGTH, ExportTable, cell_name, excel_length
+from llm_triage.formats.limits import MAX_SHEET_ROWS
 from llm_triage.formats.names import first_few
 from llm_triage.formats.rows import Columns
 
 FULL_TEXT_SHEET = "full text"
 FULL_TEXT_MARK = re.compile(r" \[full text (\d{1,9})\]\Z")
 
-_SHEET_ROWS = 1_048_576
 _PIECE = 16_000  # Fits a cell even if every character counts twice.
 # XlsxWriter takes "<r>…</r>" as markup of its own, and does not escape every run of "_xHHHH_".
 _AWKWARD = re.compile(r"(?<=<)(?=r>)|(?<=_)(?=x[0-9a-fA-F]{4})")
@@ -78,8 +78,8 @@ def _records_sheet(book: Any, columns: list[str]) -> Any:
 
 
 def _check_row(number: int) -> None:
-    if number >= _SHEET_ROWS:
-        raise InputError(Message("table_file.too_many_rows", most=_SHEET_ROWS))
+    if number >= MAX_SHEET_ROWS:
+        raise InputError(Message("table_file.too_many_rows", most=MAX_SHEET_ROWS))
 
 
 class _FullTexts:

@@ -132,7 +132,7 @@ def _names(header: Sequence[Any]) -> list[str]:
 
 
 def distinct(names: Sequence[str]) -> list[str]:
-    """No column may hide another."""
+    """The names, with the column's number added to each that is empty or repeated."""
     result: dict[str, None] = {}
     for number, name in enumerate(names, 1):
         name = name or f"column {number}"

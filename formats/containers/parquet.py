@@ -6,14 +6,13 @@ from typing import Any, BinaryIO
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from llm_triage.core.batches import BATCH_BYTES
+from llm_triage.core.batches import BATCH_BYTES, sized_batches
 from llm_triage.core.errors import InputError
-from llm_triage.core.message import Message, message_of
-from llm_triage.core.values import plain
+from llm_triage.core.message import Message
 from llm_triage.formats.containers.grid import distinct, is_index
 from llm_triage.formats.export_table import BOOLEAN_COLUMNS, NUMBER_COLUMNS, WHOLE_NUMBER_COLUMNS, ExportTable
 from llm_triage.formats.limits import MB, check_unpacked
-from llm_triage.formats.rows import Columns, Place, RawRow, bad
+from llm_triage.formats.rows import Columns, RawRow, typed_row
 
 _ROWS_READ_AT_ONCE = 256
 _GROUP_ROWS = 10_000
@@ -40,17 +39,12 @@ def read(stream: BinaryIO) -> tuple[Iterator[RawRow], Callable[[], float]]:
 
     def rows() -> Iterator[RawRow]:
         nonlocal done
-        kept = [index for index, name in enumerate(names) if not is_index(name, ())]
+        kept = {name: index for index, name in enumerate(names) if not is_index(name, ())}
         try:
             for batch in file.iter_batches(at_once, use_threads=False):
-                for cells in zip(*(_values(batch.column(index)) for index in kept), strict=True):
+                for cells in zip(*(_values(batch.column(index)) for index in kept.values()), strict=True):
                     done += 1
-                    row = {names[index]: cell for index, cell in zip(kept, cells, strict=True)}
-                    place = Place("place.row", done)
-                    try:
-                        yield place, plain(row, -1, keep_spelling=True)
-                    except InputError as error:
-                        yield bad(place, message_of(error))
+                    yield typed_row(done, kept, cells)
         except _DAMAGE as error:
             raise _damaged(error) from None
 
@@ -74,18 +68,9 @@ def write(rows: Iterable[Columns], table: ExportTable, out: BinaryIO) -> None:
     """Lists and objects are JSON text, since their shape may differ from record to record."""
     schema = pa.schema((name, _COLUMN_TYPES.get(name, pa.string())) for name in table.columns)
     with pq.ParquetWriter(pa.PythonFile(out, mode="w"), schema, compression="snappy") as writer:
-        for group in _groups(map(table.cells, rows)):
+        for group in sized_batches(map(table.cells, rows), _GROUP_ROWS, _characters, _GROUP_CHARACTERS):
             writer.write_table(pa.table(list(map(list, zip(*group, strict=True))), schema=schema))
 
 
-def _groups(rows: Iterable[list[Any]]) -> Iterator[list[list[Any]]]:
-    group: list[list[Any]] = []
-    size = 0
-    for cells in rows:
-        group.append(cells)
-        size += sum(len(cell) for cell in cells if isinstance(cell, str))
-        if len(group) == _GROUP_ROWS or size > _GROUP_CHARACTERS:
-            yield group
-            group, size = [], 0
-    if group:
-        yield group
+def _characters(cells: list[Any]) -> int:
+    return sum(len(cell) for cell in cells if isinstance(cell, str))

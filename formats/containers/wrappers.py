@@ -7,9 +7,9 @@ from llm_triage.core.chat import is_conversation, is_message
 from llm_triage.core.message import Message
 from llm_triage.formats.layouts import inspect_ai
 from llm_triage.formats.layouts.known import looks_like_record, recognise, results_in
-from llm_triage.formats.lookup import follow
+from llm_triage.formats.lookup import follow, objects_at
 from llm_triage.formats.names import field_of, listing, names_output
-from llm_triage.formats.rows import Columns, Place, RawRow, bad, note
+from llm_triage.formats.rows import Columns, Place, RawRow, bad, note, object_row
 
 _SHARED_FIELDS = ("model_version", "base_model", "temperature", "task", "expected_schema", "expected_format")
 _SETTINGS_KEYS = ("metadata", "meta", "config")
@@ -19,7 +19,7 @@ def unwrap(place: Place, document: Any, notes: list[Message], output: str) -> It
     if not isinstance(document, dict):
         yield bad(place, Message("row.not_an_object"))
     elif inspect_ai.is_log(document):
-        for number, sample in enumerate(inspect_ai.samples_of(document), 1):
+        for number, sample in enumerate(objects_at(document, "samples"), 1):
             yield Place("place.sample", number), inspect_ai.with_header(sample, document)
     elif results := results_in(document):
         yield from _numbered(results, "place.result", {})
@@ -29,8 +29,7 @@ def unwrap(place: Place, document: Any, notes: list[Message], output: str) -> It
         yield from _numbered(rows, "place.item", {})
     elif lists := _record_lists(document, output):
         if len(lists) > 1:
-            paths = listing(path for path, _, _ in lists)
-            note(notes, Message("file.several_lists", paths=paths))
+            note(notes, Message("file.several_lists", paths=listing(path for path, _, _ in lists)))
         for path, items, shared in lists:
             yield from _numbered(
                 items, "place.list_item", {**shared, "section": path} if len(lists) > 1 else shared, path
@@ -47,17 +46,15 @@ def list_rows(items: Iterator[tuple[Place, Any]]) -> Iterator[RawRow]:
         elif is_conversation(item):
             yield place, {"messages": item}
         else:
-            yield (place, item) if isinstance(item, dict) else bad(place, Message("row.not_an_object"))
+            yield object_row(place, item)
 
 
 def _numbered(items: list[Any], place_id: str, shared: Columns, path: str = "") -> Iterator[RawRow]:
     for number, item in enumerate(items, 1):
-        place = Place(place_id, number, path)
-        if not isinstance(item, dict):
-            yield bad(place, Message("row.not_an_object"))
-            continue
-        own = {field_of(column) for column in item} - {None} if shared else set()
-        yield place, {**{key: value for key, value in shared.items() if field_of(key) not in own}, **item}
+        if shared and isinstance(item, dict):
+            own = set(map(field_of, item)) - {None}
+            item = {key: value for key, value in shared.items() if field_of(key) not in own} | item
+        yield object_row(Place(place_id, number, path), item)
 
 
 def _table(document: Columns, output: str) -> list[Any] | None:

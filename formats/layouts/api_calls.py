@@ -3,11 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from llm_triage.core.chat import as_turns
 from llm_triage.core.values import structure
 from llm_triage.formats.layouts import gemini, responses
-from llm_triage.formats.layouts.conversation import request_fields
-from llm_triage.formats.layouts.layout import Item, Layout, Surroundings, split_unnamed, unnamed
+from llm_triage.formats.layouts.conversation import merged, request_fields
+from llm_triage.formats.layouts.layout import Item, Layout, Surroundings
 from llm_triage.formats.lookup import given, mapping_at, without
 from llm_triage.formats.names import fields_filled
 from llm_triage.formats.rows import Columns
@@ -21,17 +20,6 @@ _API_KEYS = (
     *("model", "status", "incomplete_details", "instructions", "text", "messages", "input", "system"),
     *gemini.KEYS,
 )
-
-
-def merged(request: Columns, output: Columns) -> Columns:
-    """The response knows the exact model, and the request the whole input."""
-    history = request.get("history", ())
-    if output.get("history") and not any(turn.role == "system" for turn in history):
-        instructions = as_turns(output["history"])  # A response repeats them.
-        history = instructions + history
-        if (position := split_unnamed(request)[1].get("prompt_at")) is not None:
-            request = request | unnamed(prompt_at=position + len(instructions))
-    return request | output | given(history=history)
 
 
 def _items(body: Columns, request: Columns, rest: Columns) -> Iterator[Item]:

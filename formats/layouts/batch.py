@@ -8,8 +8,7 @@ from llm_triage.core.errors import InputError
 from llm_triage.core.message import Message
 from llm_triage.core.values import as_text, quoted
 from llm_triage.formats.layouts import call_errors, mt_bench, responses
-from llm_triage.formats.layouts.api_calls import merged
-from llm_triage.formats.layouts.conversation import request_fields
+from llm_triage.formats.layouts.conversation import merged, request_fields
 from llm_triage.formats.layouts.layout import Item, Layout, Regrouping, Surroundings
 from llm_triage.formats.lookup import dig, mapping_at
 from llm_triage.formats.rows import BadRow, Columns, RawRow, note
@@ -35,10 +34,14 @@ def with_job_model(
     return Regrouping(matches, apply)
 
 
+def _request_body(row: Columns) -> Columns:
+    return mapping_at(row, "body") or mapping_at(row, "params")
+
+
 def index_requests(rows: Iterable[tuple[Message, Columns]]) -> dict[str, Columns]:
     requests: dict[str, Columns] = {}
     for place, row in rows:
-        custom_id, body = as_text(row.get("custom_id")), mapping_at(row, "body") or mapping_at(row, "params")
+        custom_id, body = as_text(row.get("custom_id")), _request_body(row)
         if question_id := mt_bench.question_id(row):
             custom_id, body = question_id, row
         if custom_id is None or not body:
@@ -68,10 +71,6 @@ def _items(row: Columns, outputs: list[Columns], around: Surroundings) -> Iterat
         yield Item({"id": custom_id} | merged(request, output))
 
 
-def _failure(error: object) -> list[Columns]:
-    return [{"generation": "", "error": error}]
-
-
 def _is_openai(row: Columns) -> bool:
     if "status_code" in mapping_at(row, "response") or "body" in mapping_at(row, "response"):
         return True
@@ -81,7 +80,7 @@ def _is_openai(row: Columns) -> bool:
 def _unpack_openai(row: Columns, around: Surroundings) -> Iterator[Item]:
     status, body = dig(row, "response", "status_code"), mapping_at(row, "response", "body")
     if row.get("error") or status not in (200, None):
-        return _items(row, _failure(row.get("error") or body.get("error") or f"HTTP {status}"), around)
+        return _items(row, [call_errors.failure(row.get("error") or body.get("error") or f"HTTP {status}")], around)
     if not (responses.is_response(body) or body.get("error")):
         raise InputError(Message("log.not_model_text"))
     return _items(row, responses.outputs(body), around)
@@ -94,13 +93,13 @@ def _is_anthropic(row: Columns) -> bool:
 def _unpack_anthropic(row: Columns, around: Surroundings) -> Iterator[Item]:
     result = row["result"]
     if result["type"] != "succeeded":
-        return _items(row, _failure(result.get("error") or call_errors.REQUEST_RESULT.format(result["type"])), around)
-    message = {"role": "assistant", "stop_reason": None} | mapping_at(result, "message")
-    return _items(row, responses.outputs(message), around)
+        reason = result.get("error") or call_errors.REQUEST_RESULT.format(result["type"])
+        return _items(row, [call_errors.failure(reason)], around)
+    return _items(row, responses.anthropic_outputs(mapping_at(result, "message")), around)
 
 
 def _is_request(row: Columns) -> bool:
-    body = mapping_at(row, "body") or mapping_at(row, "params")
+    body = _request_body(row)
     return ("model" in body or "messages" in body) and set(row) <= {"custom_id", "method", "url", "body", "params"}
 
 

@@ -5,10 +5,9 @@ from pathlib import Path
 
 from llm_triage.core.errors import InputError
 from llm_triage.core.message import Message
-from llm_triage.formats.layouts import converse, responses
-from llm_triage.formats.layouts.api_calls import merged
+from llm_triage.formats.layouts import call_errors, converse, responses
 from llm_triage.formats.layouts.batch import JOB_MODEL, with_job_model
-from llm_triage.formats.layouts.conversation import request_fields
+from llm_triage.formats.layouts.conversation import merged, request_fields
 from llm_triage.formats.layouts.layout import Item, Layout, Surroundings
 from llm_triage.formats.lookup import dig, first_not_null, given, mapping_at, objects_at, without
 from llm_triage.formats.rows import Columns
@@ -29,7 +28,7 @@ def _matches(row: Columns) -> bool:
 def _unpack(row: Columns, around: Surroundings) -> Iterator[Item]:
     body = mapping_at(row, "modelOutput")
     if error := row.get("error") or body.get("error"):
-        outputs = [{"generation": "", "error": dig(error, "errorMessage") or error}]
+        outputs = [call_errors.failure(dig(error, "errorMessage") or error)]
     elif "modelOutput" not in row:
         raise InputError(Message("layouts.only_job_input"))
     else:
@@ -45,10 +44,9 @@ def _outputs(body: Columns) -> list[Columns]:
     if responses.is_response(body):
         return responses.outputs(body)
     if message := mapping_at(body, "output", "message"):  # Converse and Nova.
-        choice = {"message": converse.as_message(message), "finish_reason": first_not_null(body, *_REASONS)}
-        return [responses.choice_fields(choice)]
-    if objects_at(body, "content"):  # Claude, without the keys that mark its message.
-        return responses.outputs({"role": "assistant", "stop_reason": None} | body)
+        return [responses.message_fields(converse.as_message(message), first_not_null(body, *_REASONS))]
+    if objects_at(body, "content"):
+        return responses.anthropic_outputs(body)
     choices = objects_at(first_not_null(body, *_LISTS)) or [body]
     if any(first_not_null(choice, *_TEXTS) is None for choice in choices):
         raise InputError(Message("log.not_model_text"))

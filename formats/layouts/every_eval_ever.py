@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from llm_triage.core.chat import as_turns
+from llm_triage.formats.layouts import responses
 from llm_triage.formats.layouts.conversation import input_fields
 from llm_triage.formats.layouts.layout import Item, Layout, Surroundings
-from llm_triage.formats.layouts.responses import message_fields
 from llm_triage.formats.lookup import dig, given, listed, mapping_at, without
 from llm_triage.formats.rows import Columns
 
@@ -25,7 +25,7 @@ def _unpack(row: Columns, around: Surroundings) -> Iterator[Item]:
     turns = next((listed(row[key]) for key in _TURNS if row.get(key)), [])
     replies = [index for index, turn in enumerate(turns) if dig(turn, "role") == "assistant"]
     if replies and not outputs:
-        outputs = [input_fields(as_turns(turns[: replies[-1]])) | message_fields(turns[replies[-1]])]
+        outputs = [input_fields(as_turns(turns[: replies[-1]])) | responses.message_fields(turns[replies[-1]])]
     shared = without(row, "input", "output", *_TURNS) | given(
         prompt=dig(row, "input", "raw"),
         reference=references[0] if len(references) == 1 else references,

@@ -37,9 +37,7 @@ def _unpack(state: Columns, around: Surroundings) -> Iterator[Item]:
     if request.get("echo_prompt") or request.get("max_tokens") == 0:
         note(around.notes, Message("log.likelihoods_left_out"))
         return
-    if "helm" not in around.remembered:
-        around.remembered["helm"] = _run(around)
-    task, stats = around.remembered["helm"]
+    task, stats = around.once(_run)
     trial = state.get("train_trial_index")
     scores = stats.get(_instance_key(instance.get("id"), instance.get("perturbation"), trial), {})
     prompt = request.get("prompt") or dig(instance, "input", "text")
@@ -57,14 +55,13 @@ def _unpack(state: Columns, around: Surroundings) -> Iterator[Item]:
     )
     completions = objects_at(state, "result", "completions")
     if not completions or dig(state, "result", "success") is False:
-        error = dig(state, "result", "error") or call_errors.CALL_FAILED
-        yield Item(shared | {"generation": "", "error": error, "metadata": metadata})
+        yield Item(shared | call_errors.failure(dig(state, "result", "error")) | {"metadata": metadata})
         return
     for number, completion in enumerate(completions):
         graded = {} if number else grader_log(scores, _reasons(state))  # HELM's main metrics see only the first.
         message = {"content": completion.get("text"), "thinking": dig(completion, "thinking", "text")}
-        choice = {"message": message, "finish_reason": dig(completion, "finish_reason", "reason")}
-        yield Item(shared | responses.choice_fields(choice) | given(metadata=metadata | graded))
+        output = responses.message_fields(message, dig(completion, "finish_reason", "reason"))
+        yield Item(shared | output | given(metadata=metadata | graded))
 
 
 def _reference(state: Columns) -> Any:

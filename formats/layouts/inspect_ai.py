@@ -7,7 +7,7 @@ from llm_triage.core.chat import as_turns, is_conversation
 from llm_triage.core.record import Turn
 from llm_triage.core.values import as_text
 from llm_triage.formats.layouts import call_errors, responses
-from llm_triage.formats.layouts.conversation import input_fields
+from llm_triage.formats.layouts.conversation import input_fields, last_turn
 from llm_triage.formats.layouts.layout import Item, Layout, Surroundings, grader_log, unnamed, verdict
 from llm_triage.formats.lookup import dig, given, mapping_at, objects_at
 from llm_triage.formats.rows import Columns
@@ -19,10 +19,6 @@ _GRADES = {"C": True, "I": False, "P": False, "N": False}  # Correct, incorrect,
 
 def is_log(document: Columns) -> bool:
     return {"task", "model"} <= mapping_at(document, "eval").keys()
-
-
-def samples_of(log: Columns) -> list[Columns]:
-    return objects_at(log, "samples")
 
 
 def with_header(sample: Columns, log: Columns) -> Columns:
@@ -95,7 +91,7 @@ def _conversation(sample: Columns, attachments: Columns, answered: bool) -> Colu
     if not is_conversation(asked):
         return input_fields([Turn("user", as_text(asked) or "")])
     turns = as_turns(asked)
-    last = max((index for index, turn in enumerate(turns) if turn.role == "assistant"), default=None)
+    last = last_turn(turns, "assistant")
     if last is None or not (answered and sample.get("messages")):
         return input_fields(turns)
     return input_fields(turns[:last]) | unnamed(later_turns=turns[last + 1 :])

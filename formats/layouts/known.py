@@ -9,7 +9,7 @@ from llm_triage.formats.layouts import (
     api_calls,
     batch,
     bedrock,
-    conversation,
+    chat_messages,
     every_eval_ever,
     helm,
     inspect_ai,
@@ -51,8 +51,8 @@ LAYOUTS = (
     *batch.LAYOUTS,
     ollama.LAYOUT,
     *api_calls.LAYOUTS,
-    conversation.LAYOUT,
-    conversation.GEMINI_LAYOUT,
+    chat_messages.LAYOUT,
+    chat_messages.GEMINI_LAYOUT,
     tau_bench.LAYOUT,
 )
 REGROUPINGS = tuple(

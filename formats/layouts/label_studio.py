@@ -22,7 +22,7 @@ from llm_triage.formats.labels import (
     says_verdict,
     translate,
 )
-from llm_triage.formats.layouts import conversation
+from llm_triage.formats.layouts import chat_messages
 from llm_triage.formats.layouts.layout import Item, Layout, Regrouping, Surroundings, grader_log
 from llm_triage.formats.lookup import dig, given, mapping_at, objects_at, without
 from llm_triage.formats.names import field_of
@@ -91,7 +91,7 @@ def _with_chat(data: Columns, added: list[Columns], around: Surroundings) -> Col
     column, messages = next((chat for chat in chats if chat[1]), ("", []))
     if not (messages or added):
         return data
-    return next(conversation.LAYOUT.unpack(without(data, column) | {"messages": messages + added}, around)).columns
+    return next(chat_messages.LAYOUT.unpack(without(data, column) | {"messages": messages + added}, around)).columns
 
 
 def _messages(cell: Any) -> list[Any]:

@@ -1,4 +1,7 @@
-"""Langfuse's traces and observations: camelCase from its pages and API, snake_case from blob storage."""
+"""Langfuse's traces and observations: camelCase from its pages and API, snake_case from blob storage.
+
+Each model call is a record here, read as release 0.1.0 read it. traces/langfuse.py reads a whole trace as one.
+"""
 
 from collections.abc import Iterator
 from statistics import fmean
@@ -9,9 +12,8 @@ from llm_triage.core.errors import InputError
 from llm_triage.core.message import Message
 from llm_triage.core.values import as_text, structure
 from llm_triage.formats.layouts import call_errors, responses
-from llm_triage.formats.layouts.api_calls import merged
-from llm_triage.formats.layouts.conversation import input_fields, request_fields
-from llm_triage.formats.layouts.layout import Item, Layout, Surroundings, grader_log, verdict
+from llm_triage.formats.layouts.conversation import input_fields, merged, request_fields
+from llm_triage.formats.layouts.layout import Item, Layout, Surroundings, grader_log, named_verdict
 from llm_triage.formats.lookup import dig, first_text, given, mapping_at, objects_at, unquoted
 from llm_triage.formats.names import field_of, simplified
 from llm_triage.formats.rows import Columns, note
@@ -79,19 +81,20 @@ def settings_of(call: Columns) -> Columns:
     return given(model_version=model, temperature=dig(structure(call.get("modelparameters")), "temperature"))
 
 
+def error_of(call: Columns) -> Any:
+    return (call.get("statusmessage") or call_errors.CALL_FAILED) if call.get("level") == "ERROR" else None
+
+
 def _items(call: Columns, trace: Columns, scores: list[Columns], listed: Columns) -> Iterator[Item]:
-    failure = (call.get("statusmessage") or call_errors.CALL_FAILED) if call.get("level") == "ERROR" else None
-    if call.get("output") is None:
-        failure = failure or call_errors.NO_TRACE_OUTPUT
+    failure = error_of(call) or (call_errors.NO_TRACE_OUTPUT if call.get("output") is None else None)
     metadata = metadata_of(call, trace) | {
         f"score_{as_text(score.get('name'))}": score.get("stringValue") or score.get("value") for score in scores
     }
     metadata |= grader_log(
         {f"score_{name}": value for name, value in listed.items()}, (score.get("comment") for score in scores)
     )
-    # A score's name says which way is good: "toxic" may be true. Only one named as a verdict is taken as one.
-    verdicts = [score.get("value") for score in scores if field_of(str(score.get("name"))) == "passed"]
-    known = settings_of(call) | given(id=call.get("id"), passed=verdict(verdicts), error=failure)
+    passed = named_verdict((str(score.get("name")), score.get("value")) for score in scores)
+    known = settings_of(call) | given(id=call.get("id"), passed=passed, error=failure)
     asked = _input(call.get("input"))
     for output in _outputs(call.get("output")):
         yield Item(merged(asked, output) | known | {"metadata": metadata | mapping_at(output, "metadata")})

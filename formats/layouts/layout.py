@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, Self, TypeVar, cast
 
 import msgspec
 
@@ -14,7 +14,10 @@ from llm_triage.core.record import FIELDS, Record
 from llm_triage.core.review import Review
 from llm_triage.core.values import parse_json
 from llm_triage.formats.lookup import given, without
+from llm_triage.formats.names import field_of
 from llm_triage.formats.rows import Columns, RawRow, ReadOptions
+
+T = TypeVar("T")
 
 _UNNAMED = "\0"  # No heading starts with this, so a file's own column `thinking` stays in its metadata.
 _UNNAMED_COLUMNS = tuple(_UNNAMED + name for name in (*Record.__struct_fields__, "steps") if name not in FIELDS)
@@ -37,7 +40,13 @@ class Surroundings:
     path: Path | None = None
     requests: Mapping[str, Columns] | None = None  # By `custom_id`.
     unknown_labels: list[str] = field(default_factory=list)
-    remembered: dict[str, Any] = field(default_factory=dict)  # From one row of a file to the next.
+    remembered: dict[object, Any] = field(default_factory=dict)  # From one row of a file to the next.
+
+    def once(self, work_out: Callable[[Self], T]) -> T:
+        """What the function gives for this file. Only the first row calls it."""
+        if work_out not in self.remembered:
+            self.remembered[work_out] = work_out(self)
+        return cast(T, self.remembered[work_out])
 
 
 @dataclass(frozen=True)
@@ -82,6 +91,11 @@ def verdict(scores: Iterable[Any]) -> bool | None:
     """Pass or fail where the yes-or-no scores agree. A score such as 0.8 or NaN decides nothing."""
     decided = {bool(score) for score in scores if isinstance(score, int | float) and score in (0, 1)}
     return decided.pop() if len(decided) == 1 else None
+
+
+def named_verdict(scores: Iterable[tuple[str, Any]]) -> bool | None:
+    """The verdict of the scores that are named as one. Others may be true when the output is bad, such as "toxic"."""
+    return verdict(value for name, value in scores if field_of(name) == "passed")
 
 
 def grader_log(scores: Columns, reasons: Iterable[Any] = ()) -> Columns:

@@ -5,13 +5,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from llm_triage.core.chat import as_turns, is_conversation
 from llm_triage.core.errors import InputError
 from llm_triage.core.message import Message
 from llm_triage.core.record import digest
 from llm_triage.core.scores import names_an_id
 from llm_triage.core.values import as_text, plain, structure
-from llm_triage.formats.layouts.conversation import input_fields
+from llm_triage.formats.layouts.conversation import prompt_fields
 from llm_triage.formats.layouts.layout import Item, Layout, Surroundings, grader_log, json_beside, verdict
 from llm_triage.formats.lookup import dig, given, mapping_at, without
 from llm_triage.formats.rows import Columns, note
@@ -47,14 +46,12 @@ def _unpack(row: Columns, around: Surroundings) -> Iterator[Item]:
     if first != row.get("filter"):
         note(around.notes, Message("log.first_filter", filter=repr(first)))
         return
-    if "run" not in around.remembered:
-        around.remembered["run"] = _run(around)
     names = row["metrics"] if isinstance(row.get("metrics"), list) else ["exact_match", "acc"]
     scores = {name: row[name] for name in map(str, names) if name in row}
     # Older logs do not list their metrics.
     unlisted = {k: v for k, v in without(row, "doc_id", "target", *scores).items() if isinstance(v, int | float)}
     shared = (
-        around.remembered["run"]
+        around.once(_run)
         | _input(asked)
         | given(
             id=row["doc_id"],
@@ -94,7 +91,7 @@ def _holds(value: Any, text: str | None) -> bool:
 def _input(asked: Any) -> Columns:
     """For chat APIs the prompt is logged as JSON text, sometimes inside a list."""
     messages = structure(asked[0] if isinstance(asked, list) and len(asked) == 1 else asked)
-    return input_fields(as_turns(messages)) if is_conversation(messages) else {"prompt": as_text(asked)}
+    return prompt_fields(messages) or {"prompt": as_text(asked)}
 
 
 def _refuse_results(row: Columns, around: Surroundings) -> Iterator[Item]:

@@ -40,9 +40,7 @@ def question_id(row: Columns) -> str | None:
 
 
 def _unpack_answer(row: Columns, around: Surroundings) -> Iterator[Item]:
-    if "mt_bench" not in around.remembered:
-        around.remembered["mt_bench"] = _benchmark(around)
-    questions, judgments = around.remembered["mt_bench"]
+    questions, judgments = around.once(_benchmark)
     number, model = as_text(row["question_id"]), as_text(row.get("model_id") or row.get("model"))
     if not questions:
         note(around.notes, Message("layouts.no_questions"))
@@ -75,7 +73,7 @@ def _fields(number: str | None, model: Any, turn: int, before: list[str], answer
     turns = [Turn("assistant" if index % 2 else "user", text) for index, text in enumerate(before)]
     score = dig(judgment, "score")
     graded = grader_log(given(score=None if score == _NO_SCORE else score), [dig(judgment, "judgment")])
-    output = {"generation": "", "error": call_errors.CALL_FAILED} if answer == _FAILED_CALL else {"generation": answer}
+    output = call_errors.failure() if answer == _FAILED_CALL else {"generation": answer}
     # A later turn follows each model's own answer, so only the question's number pairs the versions.
     ids = dict.fromkeys(("id", "prompt_id"), f"{number}-{turn}")
     return input_fields(turns) | ids | output | given(model_version=model, metadata={"turn": turn} | graded)

@@ -5,8 +5,7 @@ from typing import Any
 
 from llm_triage.core.values import as_text, structure
 from llm_triage.formats.layouts import call_errors, responses
-from llm_triage.formats.layouts.api_calls import merged
-from llm_triage.formats.layouts.conversation import request_fields
+from llm_triage.formats.layouts.conversation import merged, request_fields
 from llm_triage.formats.layouts.layout import Item, Layout, Regrouping, Surroundings
 from llm_triage.formats.lookup import dig, given, mapping_at, objects_at, without
 from llm_triage.formats.names import field_of, names_output
@@ -81,7 +80,7 @@ def _unpack(row: Columns, around: Surroundings) -> Iterator[Item]:
         expected_format="json" if wanted == "json" else None,
     )
     message = mapping_at(reply, "message") or {"content": reply["response"], "thinking": reply.get("thinking")}
-    output = responses.choice_fields({"message": message, "finish_reason": reply.get("done_reason")})
+    output = responses.message_fields(message, reply.get("done_reason"))
     rest = without(row, holder, "request", "message", "messages", "system", "format", "done", "done_reason")
     named = "model_version" in map(field_of, rest)
     found = merged(asked, output)

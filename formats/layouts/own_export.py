@@ -17,7 +17,7 @@ from llm_triage.core.taxonomy import FAILURES
 from llm_triage.core.turns import Turn, bare_turns
 from llm_triage.core.values import plain, structure
 from llm_triage.formats.export_table import has_modes, has_turns, is_export, metadata_of
-from llm_triage.formats.layouts.conversation import prompt_place
+from llm_triage.formats.layouts.conversation import last_turn, prompt_place
 from llm_triage.formats.layouts.layout import Item, Layout, Surroundings, unnamed
 from llm_triage.formats.lookup import dig, given
 from llm_triage.formats.rows import Columns, note
@@ -61,7 +61,7 @@ def _typed_list(row: Columns, column: str, kind: type[T]) -> list[T]:
 def _from_turns(row: Columns) -> Columns:
     """What only `turns` holds. The other columns win where someone has edited them since."""
     turns = list(as_turns(row["turns"]))
-    last = max((index for index, turn in enumerate(turns) if turn.role == "assistant"), default=None)
+    last = last_turn(turns, "assistant")
     if last is None:
         return {}
     history, reply = turns[:last], turns[last]

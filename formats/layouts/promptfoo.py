@@ -2,12 +2,11 @@
 
 from collections.abc import Iterable, Iterator
 
-from llm_triage.core.chat import as_turns, is_conversation
 from llm_triage.core.record import digest
 from llm_triage.core.thinking import split_prefix
 from llm_triage.core.values import as_text, plain, structure
 from llm_triage.formats.layouts import call_errors, responses
-from llm_triage.formats.layouts.conversation import input_fields
+from llm_triage.formats.layouts.conversation import prompt_fields
 from llm_triage.formats.layouts.layout import Item, Layout, Regrouping, Surroundings, grader_log, unnamed
 from llm_triage.formats.lookup import dig, given, mapping_at, objects_at, without
 from llm_triage.formats.rows import BadRow, Columns, RawRow
@@ -66,7 +65,7 @@ def _mark_variants(rows: Iterator[RawRow], around: Surroundings) -> Iterator[Raw
 
 
 def _unpack(row: Columns, around: Surroundings) -> Iterator[Item]:
-    asked = structure(dig(row, "prompt", "raw"))
+    asked = dig(row, "prompt", "raw")
     variables = mapping_at(row, "vars") or mapping_at(row, "testCase", "vars")
     output = dig(row, "response", "output")
     reason = row.get("failureReason")
@@ -76,7 +75,7 @@ def _unpack(row: Columns, around: Surroundings) -> Iterator[Item]:
     expected = {as_text(assertion.get("type")): assertion.get("value") for assertion in assertions}
     graded = bool(assertions or dig(row, "gradingResult", "componentResults")) or not row["success"]
     schema = expected.get("is-json")
-    fields = input_fields(as_turns(asked)) if is_conversation(asked) else {"prompt": dig(row, "prompt", "raw")}
+    fields = prompt_fields(structure(asked)) or {"prompt": asked}
     fields |= _output(output) | given(
         id=row.get("testIdx"),
         model_version=_provider(row),

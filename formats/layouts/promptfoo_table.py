@@ -104,7 +104,7 @@ def _result(text: str, details: Columns) -> tuple[Columns, Columns]:
         elif above == reason or not (reason or score):
             reason, text = above, below
     if status == "ERROR":
-        return {"generation": "", "error": text or reason or call_errors.CALL_FAILED}, metadata
+        return call_errors.failure(text or reason), metadata
     if status not in ("PASS", "FAIL") or reason == _NOT_GRADED:
         return {"generation": text}, metadata
     metadata |= given(score=as_score(score), grader_reason=reason)

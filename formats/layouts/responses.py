@@ -55,11 +55,20 @@ def outputs(body: Columns) -> list[Columns]:
         return [shared | message_fields(body) | given(finish_reason=reason, api_refusal=reason == "refusal" or None)]
     choices = objects_at(body, "choices")
     if not choices:
-        return [{"generation": "", "error": call_errors.NO_CHOICES} | shared]
-    return [
-        shared | choice_fields(choice) | ({"metadata": {"choice": number}} if len(choices) > 1 else {})
-        for number, choice in enumerate(choices)
-    ]
+        return [call_errors.failure(call_errors.NO_CHOICES) | shared]
+    return as_choices([shared | choice_fields(choice) for choice in choices])
+
+
+def anthropic_outputs(message: Columns) -> list[Columns]:
+    """For a message that is known to be Claude's, and may lack the keys that show it."""
+    return outputs({"role": "assistant", "stop_reason": None} | message)
+
+
+def as_choices(outputs: list[Columns]) -> list[Columns]:
+    """Several outputs of one call are numbered."""
+    if len(outputs) == 1:
+        return outputs
+    return [output | {"metadata": {"choice": number}} for number, output in enumerate(outputs)]
 
 
 def choice_fields(choice: Columns) -> Columns:
@@ -72,12 +81,12 @@ def _finish(reason: Any) -> Columns:
     return given(finish_reason=reason, api_refusal=reason == "content_filter" or None)
 
 
-def message_fields(message: Columns) -> Columns:
+def message_fields(message: Columns, finish_reason: Any = None) -> Columns:
     turn = as_turn({**message, "role": "assistant"}) or Turn("assistant", "")
     refused = bool(message.get("refusal")) or any(
         part.get("type") == "refusal" for part in objects_at(message, "content")
     )
-    return reply_fields(turn) | given(api_refusal=refused or None)
+    return reply_fields(turn) | given(api_refusal=refused or None) | _finish(finish_reason or None)
 
 
 def reply_fields(turn: Turn) -> Columns:

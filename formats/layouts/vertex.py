@@ -43,15 +43,13 @@ def _model(row: Columns) -> Any:
 
 
 def _failure(row: Columns) -> Columns:
-    error = _cell(row, "error") or _cell(row, "status") or dig(_cell(row, "response"), "error")
-    return {"generation": "", "error": error or call_errors.CALL_FAILED}
+    return call_errors.failure(_cell(row, "error") or _cell(row, "status") or dig(_cell(row, "response"), "error"))
 
 
 def _unpack_failure(row: Columns, around: Surroundings) -> Iterator[Item]:
     rest = without(row, "request", "response", "status", JOB_MODEL)
     found = request_fields(_cell(row, "request")) | given(model_version=row.get(JOB_MODEL))
-    own = fields_filled(rest)
-    yield Item(rest | without(found, *{"prompt_id", "model_version"} & own) | _failure(row))
+    yield Item(rest | without(found, *{"prompt_id", "model_version"} & fields_filled(rest)) | _failure(row))
 
 
 def _is_prediction(row: Columns) -> bool:

@@ -12,7 +12,7 @@ from llm_triage.core.message import Message, message_of
 from llm_triage.formats.layouts import langfuse as langfuse_layouts
 from llm_triage.formats.layouts.layout import Item, Layout, Regrouping, Surroundings
 from llm_triage.formats.lookup import dig, objects_at
-from llm_triage.formats.rows import BadRow, Columns, Place, RawRow, Unit, bad, note
+from llm_triage.formats.rows import BadRow, Columns, Place, RawRow, Unit, bad, note, object_row
 from llm_triage.formats.traces import langfuse, langsmith, mlflow, opentelemetry, phoenix, records
 from llm_triage.formats.traces.spans import Piece, TraceFormat, ancestors
 
@@ -74,8 +74,7 @@ def _unpaged(rows: Iterable[RawRow], notes: list[Message]) -> Iterator[RawRow]:
             yield place, row
             continue
         for number, item in enumerate(row[key], 1):
-            at = Place("place.list_item", number, key)
-            yield (at, item) if isinstance(item, dict) else bad(at, Message("row.not_an_object"))
+            yield object_row(Place("place.list_item", number, key), item)
         page, count = dig(row, "meta", "page"), dig(row, "meta", "totalPages")
         if isinstance(page, int) and isinstance(count, int):
             pages.add(page)

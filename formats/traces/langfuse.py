@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from llm_triage.formats.layouts import call_errors, langfuse
+from llm_triage.core.values import as_text
+from llm_triage.formats.layouts import langfuse
 from llm_triage.formats.lookup import first_filled, first_text, objects_at, unquoted
 from llm_triage.formats.rows import Columns
 from llm_triage.formats.traces import payloads
@@ -25,7 +26,6 @@ def _observation_pieces(row: Columns) -> Iterator[Piece]:
 
 def _span(observation: Columns, parent: str = "") -> Span:
     asked = unquoted(observation.get("input"))
-    failed = observation.get("level") == "ERROR"
     return Span(
         first_text(observation, "id"),
         first_text(observation, "parentobservationid") or parent,
@@ -34,7 +34,7 @@ def _span(observation: Columns, parent: str = "") -> Span:
         nanoseconds(observation.get("starttime")),
         asked,
         unquoted(observation.get("output")),
-        (first_text(observation, "statusmessage") or call_errors.CALL_FAILED) if failed else None,
+        as_text(langfuse.error_of(observation)),
         payloads.request_settings(asked) | langfuse.settings_of(observation),
         scores=_scores(objects_at(observation, "scores")),
         metadata=langfuse.metadata_of(observation, {}),

@@ -7,6 +7,7 @@ from llm_triage.core.thinking import paragraphs
 from llm_triage.core.turns import INSTRUCTION_ROLES, Turn
 from llm_triage.core.values import as_text, structure
 from llm_triage.formats.layouts import gemini, responses
+from llm_triage.formats.layouts.conversation import with_system
 from llm_triage.formats.layouts.layout import split_unnamed
 from llm_triage.formats.lookup import dig, given, listed, mapping_at, objects_at
 from llm_triage.formats.names import field_of
@@ -90,9 +91,8 @@ def request_turns(value: Any) -> tuple[Turn, ...]:
         return request_turns(body.get("kwargs") or body.get("args"))
     key = _key_of(body, _INPUT_KEYS, "prompt") or (next(iter(body)) if len(body) == 1 else None)
     turns = request_turns(body[key]) if key else (Turn("user", content_text(value)),)
-    system = content_text(body.get("system") or body.get("instructions"))
     has_own = any(turn.role in INSTRUCTION_ROLES for turn in turns)
-    return (Turn("system", system), *turns) if system and key and not has_own else turns
+    return with_system(body.get("system") or body.get("instructions"), turns) if key and not has_own else turns
 
 
 def request_settings(value: Any) -> Columns:
@@ -113,11 +113,11 @@ def replies(value: Any) -> list[Columns]:
         return responses.outputs(body)
     if isinstance(generations := dig(body, "generations"), list):
         choices = objects_at(generations, 0) or objects_at(generations)
-        return as_choices([_generation_fields(choice) for choice in choices])
+        return responses.as_choices([_generation_fields(choice) for choice in choices])
     if dig(body, 0, "message", "role"):
         return responses.outputs({"choices": body})
     if (messages := messages_in(body)) and are_choices(messages):
-        return as_choices([_message_fields(message) for message in messages])
+        return responses.as_choices([_message_fields(message) for message in messages])
     if said := _last_reply(as_turns(messages)):
         return [_message_fields(messages[-1]) | responses.reply_fields(said)]
     key = _key_of(body, _OUTPUT_KEYS, "generation") if isinstance(body, dict) else None
@@ -144,16 +144,9 @@ def are_choices(messages: list[Any]) -> bool:
     return len(messages) > 1 and all(dig(each, "role") == "assistant" and "type" not in each for each in messages)
 
 
-def as_choices(outputs: list[Columns]) -> list[Columns]:
-    if len(outputs) == 1:
-        return outputs
-    return [output | {"metadata": {"choice": number}} for number, output in enumerate(outputs)]
-
-
 def _message_fields(message: Columns) -> Columns:
     about = message | mapping_at(message, "response_metadata")
-    reason = about.get("finish_reason") or about.get("stop_reason")
-    return responses.choice_fields({"message": message, "finish_reason": reason})
+    return responses.message_fields(message, about.get("finish_reason") or about.get("stop_reason"))
 
 
 def _generation_fields(generation: Columns) -> Columns:

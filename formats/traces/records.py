@@ -1,21 +1,18 @@
 """A trace into one record, or into one for each model call."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from statistics import fmean
 from typing import Any
 
 from llm_triage.core.chat import as_tools, as_turns
 from llm_triage.core.message import Message
-from llm_triage.core.record import Record
 from llm_triage.core.turns import Turn
 from llm_triage.core.values import structure
 from llm_triage.formats.layouts import call_errors
-from llm_triage.formats.layouts.api_calls import merged
-from llm_triage.formats.layouts.conversation import input_fields
-from llm_triage.formats.layouts.layout import Item, grader_log, unnamed, verdict
+from llm_triage.formats.layouts.conversation import input_fields, merged
+from llm_triage.formats.layouts.layout import Item, grader_log, named_verdict, unnamed
 from llm_triage.formats.lookup import given, mapping_at
-from llm_triage.formats.names import field_of
 from llm_triage.formats.rows import Columns, Unit, note
 from llm_triage.formats.traces import payloads
 from llm_triage.formats.traces.spans import Span, SpanKind, SpanScore, Trace, ancestors
@@ -42,7 +39,7 @@ class _Tree:
         return [span for span in self.spans if span.kind is kind]
 
 
-def items(trace: Trace, unit: Unit | None, notes: list[Message]) -> Iterator[Item]:
+def items(trace: Trace, unit: Unit | None, notes: list[Message]) -> list[Item]:
     tree = _Tree(trace)
     calls = _model_calls(tree, notes)
     own = [call for call in calls if not tree.is_under(call.span, SpanKind.GRADER)]
@@ -56,7 +53,7 @@ def items(trace: Trace, unit: Unit | None, notes: list[Message]) -> Iterator[Ite
         found = list(_trace_items(trace, tree, answering or ([outer] if outer else []), outer))
     if not found:
         note(notes, Message("trace.without_calls_left_out"))
-    yield from found
+    return found
 
 
 def _model_calls(tree: _Tree, notes: list[Message]) -> list[ModelCall]:
@@ -109,7 +106,7 @@ def _text(call: ModelCall) -> str:
 def _call_items(trace: Trace, tree: _Tree, call: ModelCall, is_answer: bool) -> Iterator[Item]:
     """What the file says of the whole trace is said of the call that gave its answer."""
     span = call.span
-    around = [each for each in tree.above(span) if is_answer]
+    around = tree.above(span) if is_answer else []
     scores = [score for each in (*around, span) for score in each.scores] + (trace.scores if is_answer else [])
     quoted = [text for text in _passages(tree) if any(text in turn.content for turn in call.asked)]
     columns = span.settings | given(id=span.id or None, context=quoted, error=_failure(call))
@@ -141,10 +138,9 @@ def _trace_items(trace: Trace, tree: _Tree, calls: list[ModelCall], outer: Model
     crash = next((span.error for span in tree.of_kind(SpanKind.OTHER) if span.error and not span.parent), None)
     offered = (tool for call in calls for each in (call.span.settings, *call.replies) for tool in _tools(each))
     tools = {tool["function"]["name"]: tool for tool in offered}
+    error = last.span.error or crash or _failure(last)
     columns = last.span.settings | trace.columns
-    columns |= given(
-        id=trace.id or None, context=_passages(tree), error=last.span.error or crash or _failure(last)
-    ) | given(tools=list(tools.values()))
+    columns |= given(id=trace.id or None, context=_passages(tree), error=error, tools=list(tools.values()))
     scores = [score for span in tree.spans for score in span.scores] + trace.scores
     for reply in last.replies or [{"generation": ""}]:
         yield _item(merged(asked, reply), columns, _metadata(trace, tree), scores)
@@ -158,11 +154,8 @@ def _input_fields(turns: list[Turn], calls: list[ModelCall], outer: ModelCall | 
     """An application may write prompts of its own after the user's. The user's is then the record's prompt."""
     requests = [turn for turn in outer.asked if turn.role == "user"] if outer else []
     if requests and len(calls) > 1 and requests[-1] in turns and requests[-1] not in calls[-1].asked:
-        end = turns.index(requests[-1]) + 1
-        fields = input_fields(turns[:end])
-        before = fields.get("history", ())
-        prompt_id = Record("", prompt=fields.get("prompt"), history=before, images=requests[-1].images).input_digest()
-        return fields | given(history=(*before, *turns[end:]), prompt_id=prompt_id) | unnamed(prompt_at=end - 1)
+        position = turns.index(requests[-1])
+        return input_fields(turns, position) | unnamed(prompt_at=position)
     return input_fields(turns)
 
 
@@ -186,15 +179,13 @@ def _item(said: Columns, columns: Columns, metadata: Columns, scores: list[SpanS
     for score in scores:
         if score.value is not None:
             values.setdefault(score.name, []).append(_YES_OR_NO.get(str(score.value).lower(), score.value))
-    # A score's name says which way is good. Only one named as a verdict is taken as one.
-    passed = verdict(value for name, each in values.items() if field_of(name) == "passed" for value in each)
+    passed = named_verdict((name, value) for name, each in values.items() for value in each)
     logged = grader_log({f"score_{name}": _mean(each) for name, each in values.items()}, (s.reason for s in scores))
     exact = given(model_version=said.get("model_version"))  # The response knows the exact model.
     metadata = metadata | mapping_at(said, "metadata") | logged
     return Item(said | columns | exact | given(passed=passed) | {"metadata": metadata})
 
 
-def _mean(values: Iterable[Any]) -> Any:
+def _mean(values: list[Any]) -> Any:
     """Of a score that several people gave. Of labels, the last."""
-    values = list(values)
     return fmean(values) if values[1:] and all(isinstance(each, int | float) for each in values) else values[-1]
