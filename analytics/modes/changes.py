@@ -28,12 +28,14 @@ def mode_change(name: str, paired: Matched, evidence: ModeEvidence) -> SourcedCh
     if not paired.prompts:
         return None
     own = evidence.at(paired.row)
-    if own.all_marked:
+    if own.all_checked:
         return SourcedChange(_change(name, paired, evidence.marked), RateSource.MARKS)
     assessed = paired.where(own.assessed)
     detected = _change(name, assessed, evidence.detected) if assessed.prompts else None
     if corrected := _corrected(name, paired, own):
         return SourcedChange(corrected, RateSource.CORRECTED if own.assessed.any() else RateSource.AUDIT, detected)
+    if own.all_marked:
+        return SourcedChange(_change(name, paired, evidence.marked), RateSource.MERGED_MARKS)
     return SourcedChange(detected, RateSource.DETECTOR, None, paired.prompts - assessed.prompts) if detected else None
 
 

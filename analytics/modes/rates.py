@@ -19,7 +19,12 @@ class RateSource(StrEnum):
     MARKS = "marks"  # People marked every record.
     CORRECTED = "corrected"
     AUDIT = "audit"  # With no detector.
+    MERGED_MARKS = "merged_marks"  # As MARKS, but some records were checked for only one of two merged modes.
     DETECTOR = "detector"
+
+    @property
+    def provisional(self) -> bool:
+        return self in (RateSource.MERGED_MARKS, RateSource.DETECTOR)
 
     @property
     def text(self) -> Message:
@@ -32,9 +37,10 @@ class ModeEvidence(NamedTuple):
     detected: Floats  # 1 or 0.
     marked: Floats  # The share of its reviewers who say that it is present.
     audited: NDArray[np.bool_]  # In the usable part of its version's audit.
+    in_doubt: NDArray[np.bool_]  # Its marks answer for only one of two modes that were since merged.
 
     def at(self, places: NDArray[np.bool_] | NDArray[np.intp]) -> Self:
-        return type(self)(self.detected[places], self.marked[places], self.audited[places])
+        return type(self)(*(column[places] for column in self))
 
     @property
     def assessed(self) -> NDArray[np.bool_]:
@@ -44,10 +50,14 @@ class ModeEvidence(NamedTuple):
     def all_marked(self) -> bool:
         return not np.isnan(self.marked).any()
 
+    @property
+    def all_checked(self) -> bool:
+        return self.all_marked and not self.in_doubt.any()
+
     def with_sample(self, prompts: Ints, weights: Floats) -> tuple[Records, Sample]:
-        """The records, and those whose marks are a fair sample: all if all are marked, else the audit's."""
+        """The records, and those whose marks are a fair sample: all if all are checked, else the audit's."""
         codes = np.select([self.detected == 1, self.detected == 0], [CODE[PRESENT], CODE[ABSENT]], UNKNOWN)
-        records, fair = Records(prompts, codes, weights), self.audited | self.all_marked
+        records, fair = Records(prompts, codes, weights), self.audited | self.all_checked
         answers = np.zeros((int(fair.sum()), len(CODE)))
         answers[:, CODE[PRESENT]], answers[:, CODE[ABSENT]] = self.marked[fair], 1 - self.marked[fair]
         return records, Sample(records.where(fair), answers)
@@ -60,11 +70,14 @@ class SourcedRate(NamedTuple):
 
 def best_rate(prompts: Ints, evidence: ModeEvidence) -> SourcedRate | None:
     """From the firmest source. Marks count only if they cover every record, or are a random sample."""
-    if evidence.all_marked and (marked := share_of_answers(prompts, evidence.marked)):
+    marked = share_of_answers(prompts, evidence.marked) if evidence.all_marked else None
+    if marked and evidence.all_checked:
         return SourcedRate(marked, RateSource.MARKS)
     records, sample = evidence.with_sample(prompts, np.ones(len(prompts)))
     if corrected := corrected_rate(records.population(), sample, [PRESENT]):
         return SourcedRate(corrected, RateSource.CORRECTED if evidence.assessed.any() else RateSource.AUDIT)
+    if marked:
+        return SourcedRate(marked, RateSource.MERGED_MARKS)
     detected = share_of_answers(prompts, evidence.detected)
     return SourcedRate(detected, RateSource.DETECTOR) if detected else None
 

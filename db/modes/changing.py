@@ -1,14 +1,14 @@
 """Renames, moves, merges and deletes a mode, with the verdicts and the action that name it as a subtype."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 
 import msgspec
 from msgspec.structs import replace
 from sqlalchemy import select, true
 
 from llm_triage.core.actions import Kind
-from llm_triage.core.modes import Mode, not_undone
-from llm_triage.db.analysis import actions, summary
+from llm_triage.core.modes import Mode, is_present, not_undone
+from llm_triage.db.analysis import actions, audits, summary
 from llm_triage.db.bulk import chunks
 from llm_triage.db.database import Connection
 from llm_triage.db.filtering import TOUCHED
@@ -30,9 +30,11 @@ def update(connection: Connection, old: Mode, new: Mode) -> None:
 
 def merge(connection: Connection, old: Mode, into: Mode, merged_by: str) -> None:
     """A record that had either mode has the merged one, so its marks of "absent" for the other are undone."""
+    doubted = [*_unchecked_marks(connection, old, into), *_unchecked_marks(connection, into, old)]
     for one, other in ((old, into), (into, old)):
         having = [row for row, present in marks.standing(connection, one, true()).items() if present]
         undo_absent(connection, other, having, merged_by)
+    marks.put_in_doubt(connection, doubted)
     marks.move(connection, old, into)
     asking.hand_over(connection, old, into)
     detectors.outdate(connection, into)
@@ -41,6 +43,22 @@ def merge(connection: Connection, old: Mode, into: Mode, merged_by: str) -> None
     _set_subtype(connection, old.name, into.name)
     _carry_actions(connection, old, into)
     modes.delete(connection, old)
+
+
+def _unchecked_marks(connection: Connection, mode: Mode, other: Mode) -> Iterator[int]:
+    """The marks that say "absent" where nobody looked for `other`, if `other` is known to cover more than `mode`.
+
+    Those of an audit about `mode` are left to `audited.biased_by_merging`.
+    """
+    own, others = (marks.histories(connection, [each], true()) for each in (mode, other))
+    having = {row for (row, _), said in own.items() if is_present(said)}
+    if all(row in having for (row, _), said in others.items() if is_present(said)):
+        return
+    checked = {mark.record for mark in marks.firm(connection, other, [row for row, _ in others])}
+    asked = asking.asked(connection)
+    about_it = (audit for audit in audits.listing(connection) if (audit.id, mode.id) in asked)
+    settled = having | checked | {each.record for audit in about_it for each in audits.sample(connection, audit)}
+    yield from (mark.id for (row, _), said in own.items() if row not in settled for mark in not_undone(said) if mark.id)
 
 
 def undo_absent(connection: Connection, mode: Mode, rows: Collection[int], undone_by: str) -> None:

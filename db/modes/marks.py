@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 import msgspec
 from sqlalchemy import ColumnElement, select
 
-from llm_triage.core.modes import Mark, MarkSource, Mode, NamedMark, counting, is_present, marks_in_verdicts
+from llm_triage.core.modes import Mark, MarkSource, Mode, NamedMark, counting, is_present, marks_in_verdicts, not_undone
 from llm_triage.db.bulk import chunks
 from llm_triage.db.database import Connection
 from llm_triage.db.project import state
@@ -17,6 +17,7 @@ from llm_triage.db.tables.project import labels
 from llm_triage.db.tables.review import reviews
 
 Histories = dict[tuple[int, int], list[Mark]]  # By record and mode, oldest first.
+_IN_DOUBT = "marks_in_doubt"
 
 
 def append(connection: Connection, new: Sequence[Mark]) -> None:
@@ -60,6 +61,7 @@ def histories(connection: Connection, modes: Sequence[Mode], among: ColumnElemen
     query = select(marks).join(labels).where(marks.c.mode.in_([mode.id for mode in modes]), among)
     for row in connection.execute(query.order_by(marks.c.id)):
         found[row.record, row.mode].append(Mark(**{**row._asdict(), "source": MarkSource(row.source)}))
+    _drop_replaced(found, in_doubt(connection))
     mentions = history.may_have_subtype(modes[0].name if len(modes) == 1 else None)
     naming = select(reviews.c.record).join(labels).where(mentions, among).correlate(None)
     reviewed = defaultdict(list)
@@ -74,3 +76,26 @@ def histories(connection: Connection, modes: Sequence[Mode], among: ColumnElemen
 
 def move(connection: Connection, old: Mode, new: Mode) -> None:
     connection.execute(marks.update().where(marks.c.mode == old.id).values(mode=new.id))
+
+
+def in_doubt(connection: Connection) -> set[int]:
+    """The ids of marks that answer for only one of two modes that were since merged."""
+    return set(state.setting(connection, _IN_DOUBT, []))
+
+
+def put_in_doubt(connection: Connection, ids: Collection[int]) -> None:
+    state.set_setting(connection, _IN_DOUBT, sorted(in_doubt(connection).union(ids)))
+
+
+def firm(connection: Connection, mode: Mode, rows: Collection[int]) -> list[Mark]:
+    """These records' marks that count and are not in doubt."""
+    doubted = in_doubt(connection)
+    held = (mark for own in of_records(connection, [mode], rows).values() for mark in counting(own))
+    return [mark for mark in held if mark.id not in doubted]
+
+
+def _drop_replaced(found: Histories, doubted: Collection[int]) -> None:
+    """An answer for the merged mode replaces those in doubt, whoever gave them."""
+    for own in found.values() if doubted else ():
+        if any(mark.id not in doubted for mark in not_undone(own)):
+            own[:] = [mark for mark in own if mark.id not in doubted]

@@ -62,12 +62,13 @@ def next_records(project: Project, audit: ModeAudit, limit: int, skipped: Collec
 
 def answers_about(connection: Connection, known: Sequence[Mode]) -> list[ModeAudit]:
     """For every audit, the newest first, and each of these modes."""
-    asked, found = asking.asked(connection), []
+    asked, doubted, found = asking.asked(connection), marks.in_doubt(connection), []
     for audit in audits.listing(connection) if known else ():
         sample = audits.sample(connection, audit)
         histories = marks.of_records(connection, known, [each.record for each in sample])
         for mode in known if sample else ():
-            own = {each.record: counting(histories.get((each.record, mode.id), [])) for each in sample}
+            said = {each.record: counting(histories.get((each.record, mode.id), [])) for each in sample}
+            own = {row: [mark for mark in given if mark.id not in doubted] for row, given in said.items()}
             by_version = defaultdict(list)
             for each in sample:
                 by_version[each.version].append(each)

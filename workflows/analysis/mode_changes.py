@@ -26,7 +26,7 @@ class ModeChange(NamedTuple):
 
     @property
     def provisional(self) -> bool:
-        return self.found is not None and self.found.source is RateSource.DETECTOR
+        return self.found is not None and self.found.source.provisional
 
     @property
     def basis(self) -> Message:
@@ -86,8 +86,8 @@ def mode_table(changes: Sequence[ModeChange], names: tuple[str, str]) -> Table:
 
 
 def mode_caption(changes: Sequence[ModeChange]) -> Message:
-    advice = Message("mode_rate.audit_it") if any(each.provisional for each in changes) else None
-    return sentences(Message("mode_change.caption"), advice)
+    detected = any(each.found and each.found.source is RateSource.DETECTOR for each in changes)
+    return sentences(Message("mode_change.caption"), Message("mode_rate.audit_it") if detected else None)
 
 
 def _figures(found: SourcedChange | None) -> list[str]:
@@ -104,6 +104,6 @@ def _notes(evidence: FrameEvidence, found: SourcedChange | None) -> tuple[Messag
         notes.append(Message("mode_change.not_assessed", prompts=found.left_out))
     if found and found.uncorrected:
         notes.append(Message("mode_change.uncorrected", difference=difference_text(found.uncorrected.difference)))
-    if evidence.audit_notes and (found is None or found.source is RateSource.DETECTOR):
+    if evidence.audit_notes and (found is None or found.source.provisional):
         notes.append(Message("mode_change.audit_unused"))
     return tuple(notes)

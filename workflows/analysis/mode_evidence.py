@@ -49,9 +49,12 @@ def evidence_on(
     """`frame` has `COLUMNS`, and only records that match `chosen`."""
     rows, places = frame["record"].to_numpy(), places_by_version(frame)
     shares: dict[int, dict[int, float]] = {mode.id: {} for mode in known}
+    in_doubt, doubted = marks.in_doubt(connection), {mode.id: list[int]() for mode in known}
     for (row, mode_id), history in marks.histories(connection, known, matching(connection, chosen)).items():
         if answers := deciding(counting(history)):
             shares[mode_id][row] = fmean(bool(mark.present) for mark in answers)
+            if any(mark.id in in_doubt for mark in answers):
+                doubted[mode_id].append(row)
     every_audit, found = mode_audits.answers_about(connection, known), []
     for mode in known:
         audited, notes = np.zeros(len(rows), dtype=bool), {}
@@ -61,7 +64,9 @@ def evidence_on(
             audited[own] = np.isin(rows[own], sample)
             notes.update({version: note} if note else {})
         detected = _by_position(frame, detectors.detected(connection, mode, chosen))
-        evidence = ModeEvidence(detected, _by_position(frame, shares[mode.id]), audited)
+        evidence = ModeEvidence(
+            detected, _by_position(frame, shares[mode.id]), audited, np.isin(rows, doubted[mode.id])
+        )
         found.append(FrameEvidence(mode, evidence, notes, _advice(connection, mode)))
     return found
 

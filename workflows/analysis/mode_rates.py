@@ -40,6 +40,10 @@ class ModeRate:
     notes: tuple[Message, ...]
 
     @property
+    def provisional(self) -> bool:
+        return self.source is not None and self.source.provisional
+
+    @property
     def basis(self) -> Message:
         return sentences(self.source.text if self.source else None, *self.notes)
 
@@ -48,7 +52,7 @@ class ModeRate:
             "category": self.mode.category.value,
             "rate": self.rate and self.rate.to_dict(),
             "source": self.source and self.source.value,
-            "provisional": self.source is RateSource.DETECTOR,
+            "provisional": self.provisional,
             "uncorrected": self.uncorrected and self.uncorrected.to_dict(),
             **{name: getattr(self, name) for name in ("records", "assessed", "detected", "marked_present")},
             "notes": list(map(str, self.notes)),
@@ -86,8 +90,8 @@ def rate_cells(found: ModeRate) -> list[str]:
 
 
 def rate_caption(found: Sequence[ModeRate]) -> Message:
-    provisional = any(each.source is RateSource.DETECTOR for each in found)
-    return sentences(Message("mode_rate.marks_are_no_rate"), Message("mode_rate.audit_it") if provisional else None)
+    detected = any(each.source is RateSource.DETECTOR for each in found)
+    return sentences(Message("mode_rate.marks_are_no_rate"), Message("mode_rate.audit_it") if detected else None)
 
 
 def _rate(found: FrameEvidence, version: str, prompts: Ints, own: ModeEvidence, marked_present: int) -> ModeRate:

@@ -7,7 +7,7 @@ from typing import BinaryIO
 from llm_triage.core.errors import InputError
 from llm_triage.core.filters import EVERYTHING, Filter
 from llm_triage.core.message import Message, message_of, sentences
-from llm_triage.core.modes import Mark, MarkSource, Mode, counting
+from llm_triage.core.modes import Mark, MarkSource, Mode
 from llm_triage.db.modes import marks, modes
 from llm_triage.formats.mark_rows import read_marks
 from llm_triage.workflows.project import Project, Role
@@ -38,7 +38,7 @@ def import_marks(
             mode = modes.by_id(connection, mode.id)
             meant = records_meant(connection, [row for row, _ in rows], chosen, name)
             last = {(record, row.reviewer): present for record, (row, present) in zip(meant, rows, strict=True)}
-            held = (each for own in marks.of_records(connection, [mode], meant).values() for each in counting(own))
+            held = marks.firm(connection, mode, meant)
             said = {(each.record, each.reviewer): each.present for each in held if not each.decision}
             new = [
                 Mark(record, mode.id, who, present, MarkSource.FILE)

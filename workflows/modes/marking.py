@@ -55,7 +55,7 @@ def mark_within(
     if decision:
         project.require(Role.ADMIN, "decide_a_dispute")
     mode, name, rows = modes.by_id(connection, mode.id), project.actor.name, _rows(connection, answers)
-    held = (each for own in marks.of_records(connection, [mode], rows.values()).values() for each in counting(own))
+    held = marks.firm(connection, mode, rows.values())
     said = {Mark(each.record, each.mode, each.reviewer, each.present, each.source, each.decision) for each in held}
     new = (Mark(rows[key], mode.id, name, present, source, decision) for key, present in answers.items())
     marks.append(connection, [each for each in new if each not in said])
