@@ -1,6 +1,6 @@
 """Which of two versions is better, prompt by prompt: the pairs, and the win rates."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -11,19 +11,23 @@ from llm_triage.analytics.analysis.scorecard import share_right
 from llm_triage.analytics.analysis.win_rate import WinRate, win_rate
 from llm_triage.analytics.estimates import Estimate
 from llm_triage.analytics.wording import p_text, rate_text, whole_percent
-from llm_triage.classifier.judge import Signature
+from llm_triage.classifier.judge import Signature, pair
 from llm_triage.core.errors import InputError
 from llm_triage.core.filters import EVERYTHING, Filter
 from llm_triage.core.message import Message
 from llm_triage.core.pair_answer import PairAnswer, Winner
 from llm_triage.core.taxonomy import Category
 from llm_triage.db.analysis.frames import label_frame
+from llm_triage.db.bulk import chunks
 from llm_triage.db.database import Connection
 from llm_triage.db.endpoints import pair_answers
+from llm_triage.db.project import records
 from llm_triage.workflows.analysis.judge_samples import place
 from llm_triage.workflows.project import Project
 from llm_triage.workflows.project.catalogue import catalogue, require_known
 from llm_triage.workflows.review.pairs import PairStream
+
+_PAIRS_AT_A_TIME = 100
 
 
 class OutputPair(NamedTuple):
@@ -41,7 +45,8 @@ class Pairwise:
     shared_prompts: int
     judge: WinRate | None
     model: str | None
-    splits: int  # Prompts on which the judge's answer changed with the order.
+    asked: int  # The judge's prompts, without those whose outputs are identical: these tie without a call.
+    splits: int  # Of those, the prompts on which its answer changed with the order.
     people: WinRate | None
     agreement: Estimate | None  # Of the judge with people.
     both_answered: int  # People's answers to pairs that the judge answered too.
@@ -58,8 +63,9 @@ class Pairwise:
     @property
     def basis(self) -> list[Message]:
         notes = [Message("pairwise.basis", a=self.a, b=self.b, prompts=self.shared_prompts)]
-        if self.judge:
-            notes.append(Message("pairwise.splits", share=whole_percent(self.splits, self.judge.prompts)))
+        if self.asked:
+            share = whole_percent(self.splits, self.asked)
+            notes.append(Message("pairwise.order_disagreement", share=share, prompts=self.asked))
             notes.append(
                 Message("pairwise.agreement", share=rate_text(self.agreement), count=self.both_answered)
                 if self.agreement
@@ -77,11 +83,10 @@ class Pairwise:
         ]
 
     def to_dict(self) -> dict[str, Any]:
-        judge = self.judge
+        judge, disagreement = self.judge, self.splits / self.asked if self.asked else None
         return {
             "shared_prompts": self.shared_prompts,
-            "judge": judge
-            and {**judge.to_dict(), "model": self.model, "order_disagreement": self.splits / judge.prompts},
+            "judge": judge and {**judge.to_dict(), "model": self.model, "order_disagreement": disagreement},
             "people": self.people and self.people.to_dict(),
             "agreement": self.agreement and self.agreement.to_dict(),
             "random_sample": not self.picked,
@@ -100,7 +105,8 @@ def result(project: Project, a: str, b: str, chosen: Filter = EVERYTHING) -> Pai
     people = [(each[:2], each.winner) for each in answers if each.reviewer is not None and each.winner]
     if not (judged or people):
         return None
-    marks = [(prompt_of[0][rows[0]], judged[rows].lead == winner.lead) for rows, winner in people if rows in judged]
+    asked = judged.keys() - _identical(project, [rows for rows, winner in judged.items() if winner is Winner.TIE])
+    marks = [(prompt_of[0][rows[0]], judged[rows].lead == winner.lead) for rows, winner in people if rows in asked]
     by_judge, by_people = ([(prompt_of[0][rows[0]], each) for rows, each in own] for own in (judged.items(), people))
     answered = [{prompt for prompt, _ in own} for own in (by_judge, by_people)]
     return Pairwise(
@@ -109,12 +115,22 @@ def result(project: Project, a: str, b: str, chosen: Filter = EVERYTHING) -> Pai
         len(pairs),
         win_rate(by_judge),
         latest and Signature.parse(latest).model,
+        len({prompt_of[0][first] for first, _ in asked}),
         len({prompt for prompt, winner in by_judge if winner is Winner.SPLIT}),
         win_rate(by_people),
         share_right(marks),
         len(marks),
         any(own != {each.prompt for each in pairs[: len(own)]} for own in answered),
     )
+
+
+def _identical(project: Project, tied: Sequence[tuple[int, int]]) -> Iterator[tuple[int, int]]:
+    """The pairs of rows that the judge is never asked about."""
+    for chunk in chunks(tied, _PAIRS_AT_A_TIME):
+        with project.database.read() as connection:
+            stored = records.by_rows(connection, [row for rows in chunk for row in rows], findings=False)
+        found = {each.row: each.record for each in stored}
+        yield from ((a, b) for a, b in chunk if {a, b} <= found.keys() and pair.prompt(found[a], found[b], ()) is None)
 
 
 def _standing(stored: Sequence[PairAnswer], prompt_of: Sequence[dict[int, int]]) -> list[PairAnswer]:

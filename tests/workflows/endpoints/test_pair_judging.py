@@ -5,6 +5,7 @@ import json
 import pytest
 
 from llm_triage.core.filters import EVERYTHING, Filter
+from llm_triage.core.pair_answer import PairAnswer, Winner
 from llm_triage.db.endpoints import pair_answers
 from llm_triage.workflows.analysis import comparing, pairwise
 from llm_triage.workflows.endpoints import pair_judging
@@ -15,7 +16,7 @@ from llm_triage.workflows.review import cards
 from llm_triage.workflows.review.cards import CardRequest
 from support.commands import invoke
 from support.mock_endpoint import mock_endpoint, verdicts
-from support.projects import add, chats
+from support.projects import add, chats, stored
 
 
 def prefers_good(body):
@@ -39,10 +40,28 @@ def test_both_orders_are_asked_and_a_disagreement_is_a_tie(sqlite_project):
     assert len(server.seen) == 28 and not any("v2" in str(each.body) for each in server.seen)
     found = comparing.compare(sqlite_project, "v1", "v2").to_dict()["pairwise"]
     judged = found["judge"]
-    assert [judged[name] for name in ("wins", "ties", "losses", "order_disagreement")] == [12, 8, 0, 0.1]
+    assert [judged[name] for name in ("wins", "ties", "losses", "order_disagreement")] == [12, 8, 0, 2 / 14]
     assert 0.5 < judged["win_rate"]["low"] < judged["win_rate"]["value"] == 0.8
     assert (found["people"], found["agreement"], found["random_sample"]) == (None, None, True)
     assert pairwise.result(sqlite_project, "v2", "v1").judge.win_rate.value == pytest.approx(0.2)
+
+
+@pytest.mark.parametrize(("differing", "disagreement", "agreement"), [(2, 1, 0), (0, None, None)])
+def test_identical_outputs_say_nothing_about_the_judge(sqlite_project, differing, disagreement, agreement):
+    add(sqlite_project, chats("v1", differing, 10) + chats("v2", 0, 10))
+    with mock_endpoint(prefers_good) as server:
+        judge(sqlite_project, server)
+    rows = {each.row for each in stored(sqlite_project) if "poor" in each.record.generation}
+    answers = [
+        PairAnswer(each.a, each.b, Winner.SECOND if each.a in rows else Winner.TIE, "reviewer-a")
+        for each in pairwise.pairs(sqlite_project, "v1", "v2")
+    ]
+    with sqlite_project.database.write() as connection:
+        pair_answers.add(connection, answers)
+    found = pairwise.result(sqlite_project, "v1", "v2")
+    assert (found.judge.ties, found.to_dict()["judge"]["order_disagreement"]) == (10, disagreement)
+    assert (found.both_answered, found.agreement and found.agreement.value) == (differing, agreement)
+    assert ("100% of the 2 prompts" in " ".join(found.basis)) == bool(differing)
 
 
 def test_only_the_latest_set_up_counts_and_picked_prompts_are_flagged(sqlite_project):
