@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
-from sqlalchemy import select
+from sqlalchemy import func, select
 
 from llm_triage.core.causes import Output
 from llm_triage.core.filters import Filter
@@ -12,7 +12,7 @@ from llm_triage.core.taxonomy import FAILURES
 from llm_triage.db.analysis.summary import OUTPUT_COLUMNS
 from llm_triage.db.database import Connection
 from llm_triage.db.filtering import matching, visible
-from llm_triage.db.tables.project import labels
+from llm_triage.db.tables.project import imports, labels
 
 _BATCH = 500
 
@@ -60,6 +60,14 @@ def last_sharing(connection: Connection, version: str, others: Sequence[str]) ->
         return connection.scalar(select(labels.c.record).where(own, same.exists()).limit(1)) is not None
 
     return next((name for name in reversed(others) if shares([name])), None) if others and shares(others) else None
+
+
+def rejecting_temperature(connection: Connection) -> set[str]:
+    """The versions whose latest probe has no temperature, because the model did not accept one."""
+    probes = connection.scalars(select(imports.c.id).where(imports.c.probe, imports.c.state == "complete")).all()
+    latest = select(func.max(labels.c.record)).where(labels.c.import_id.in_(probes)).group_by(labels.c.model_version)
+    query = select(labels.c.model_version).where(labels.c.record.in_(latest.correlate(None)))
+    return set(connection.scalars(query.where(labels.c.temperature.is_(None)))) if probes else set()
 
 
 def _prompts(connection: Connection, prompt_hashes: Collection[int]) -> dict[int, Siblings]:

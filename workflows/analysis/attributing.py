@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from llm_triage.analytics.analysis.tables import Table
 from llm_triage.analytics.analysis.temperature import TemperatureCurves, temperature_curves
 from llm_triage.analytics.wording import difference_text
-from llm_triage.core.causes import Attribution, Output, Run, attribute
+from llm_triage.core.causes import Attribution, Output, Run, RunKind, attribute
 from llm_triage.core.filters import EVERYTHING, NO_SUBTYPE, Filter
 from llm_triage.core.glossary import display_name
 from llm_triage.core.measures import BY_MISSING_RUN, PROMPTS_BY_MISSING_RUN, CauseKey
@@ -146,10 +146,14 @@ def behind(project: Project, chosen: Filter, bar: Bar, offset: int, limit: int) 
 def experiments(versions: Sequence[VersionStats], chosen: Filter = EVERYTHING) -> Experiments:
     """What the runs at several temperatures show, and which runs are still missing."""
     totals = {each.model_version: each.totals for each in versions}
+    impossible = {
+        each.model_version: Run(RunKind.GREEDY, each.model_version) for each in versions if each.rejects_temperature
+    }
     missing = [
         MissingRun(version, run, own.count(PROMPTS_BY_MISSING_RUN(*run)), failures)
         for version, own in totals.items()
         for run, failures in sorted(own.counts(BY_MISSING_RUN).items())
+        if run != impossible.get(version)
     ]
     curves = None if chosen.selects_by_label else temperature_curves(totals)
     return Experiments(curves, sorted(missing, key=lambda each: -each.failures))
@@ -236,13 +240,28 @@ def _attributed(connection: Connection, chosen: Filter, totals: Mapping[str, Tot
     def within_noise(version: str, cause: Cause, basis: Basis, stage: str) -> bool:
         return noise.within_noise(totals.get(version) or Totals({}, version), cause, basis, stage)
 
-    base_models = versions.base_models(connection)
+    base_models, rejecting = versions.base_models(connection), siblings.rejecting_temperature(connection)
     for key, id_, prompt in siblings.failures(connection, chosen):
         position = prompt.keys.index(key)
         found = attribute(position, prompt.outputs, base_models)
         output = prompt.outputs[position]
+        if output.version in rejecting and not output.probe:
+            found = _without_greedy_run(found, output.version)
         marked = within_noise(output.version, found.cause, found.basis, found.stage or "")
         yield Attributed(key, id_, output, found, prompt.keys, marked)
+
+
+def _without_greedy_run(found: Attribution, version: str) -> Attribution:
+    """For a model that accepts no temperature: the path says so, in place of advice that cannot be followed."""
+    if (greedy := Run(RunKind.GREEDY, version)) not in found.runs:
+        return found
+    path = (
+        step._replace(answer_id="decision.rejects_temperature")
+        if step.question_id == "decision.lowest_temperature"
+        else step
+        for step in found.path
+    )
+    return found._replace(runs=tuple(run for run in found.runs if run != greedy), path=tuple(path))
 
 
 def _explained(project: Project, connection: Connection, failures: Sequence[Attributed]) -> list[Explanation]:

@@ -15,7 +15,7 @@ from llm_triage.core.measures import CauseKey, Rate, SubtypeKey
 from llm_triage.core.message import Message
 from llm_triage.core.tally import Totals
 from llm_triage.core.taxonomy import Category, Cause, Check, checks_content
-from llm_triage.db.analysis import summary
+from llm_triage.db.analysis import siblings, summary
 from llm_triage.db.database import Connection
 from llm_triage.db.project import versions
 from llm_triage.workflows.analysis import noise
@@ -44,6 +44,7 @@ class VersionStats:
     causes: dict[CauseKey, int]
     chain: list[str]  # The version, then its base models to the root.
     net_effects: dict[tuple[Cause, str], NetEffect]  # By cause and stage.
+    rejects_temperature: bool  # A probe found that the model cannot be run at temperature 0.
     totals: Totals = field(compare=False, repr=False)  # What all of these were read from.
     corrected: dict[str, Estimate] = field(default_factory=dict)  # From a random audit.
     audit_note: Message | None = None  # What `corrected` rests on, or why an audit gives none.
@@ -100,10 +101,10 @@ class VersionStats:
 def stats(project: Project, chosen: Filter = EVERYTHING) -> list[VersionStats]:
     with project.database.read() as connection:
         by_version = totals_by_version(connection, chosen)
-        base_models = versions.base_models(connection)
+        base_models, rejecting = versions.base_models(connection), siblings.rejecting_temperature(connection)
     audited = corrections(project, chosen)
     return [
-        _version_stats(chain_of(name, base_models), totals, chosen, audited.get(name))
+        _version_stats(chain_of(name, base_models), totals, chosen, audited.get(name), name in rejecting)
         for name, totals in by_version.items()
     ]
 
@@ -121,7 +122,9 @@ def totals_by_version(connection: Connection, chosen: Filter) -> dict[str, Total
     return {name: Totals(tally, name, unbiased) for name in in_order(connection, {version for version, _ in tally})}
 
 
-def _version_stats(chain: list[str], totals: Totals, chosen: Filter, audited: Correction | None) -> VersionStats:
+def _version_stats(
+    chain: list[str], totals: Totals, chosen: Filter, audited: Correction | None, rejects_temperature: bool
+) -> VersionStats:
     coverage: Counter[str] = Counter()
     for key, count in totals.counts(measures.BY_CHECKS).items():
         coverage.update(dict.fromkeys(key.checks, count))
@@ -143,6 +146,7 @@ def _version_stats(chain: list[str], totals: Totals, chosen: Filter, audited: Co
         chain=chain,
         # Choosing records by their label chooses the answer too.
         net_effects={} if chosen.selects_by_label else _net_effects(totals, chain),
+        rejects_temperature=rejects_temperature,
         totals=totals,
         corrected=audited.rates if audited else {},
         audit_note=audited.note if audited else None,

@@ -7,7 +7,7 @@ from llm_triage.core.errors import EndpointError, InputError, NotAllowedError
 from llm_triage.core.filters import EVERYTHING, Filter
 from llm_triage.core.record import Record, Turn
 from llm_triage.formats.frames import records_from_frame
-from llm_triage.workflows.analysis.attributing import attributions
+from llm_triage.workflows.analysis.attributing import attributions, experiments
 from llm_triage.workflows.analysis.stats import stats
 from llm_triage.workflows.endpoints import probe_requests, probing
 from llm_triage.workflows.endpoints.endpoint_settings import Endpoint, Use
@@ -127,6 +127,24 @@ def test_a_model_that_rejects_a_temperature_gives_no_evidence_about_sampling(sql
     probed = siblings(sqlite_project, stored(sqlite_project)[0])[1].record
     assert (probed.generation, probed.thinking, probed.temperature) == (RIGHT, "Two and two.", None)
     assert greedy(sqlite_project, model).calls == 0
+
+
+def test_temperature_0_is_not_advised_while_the_model_rejects_it(project, model):
+    def advised():
+        missing = [each.prompts for each in experiments(stats(project)).missing if "temperature 0" in each.text]
+        return missing, [
+            each.found.path[1].answer_id for each in attributions(project) if "temperature 0" in each.found.next_step
+        ]
+
+    add(project, [failure(1), failure(2), failure(3)])
+    assert advised() == ([3], ["decision.not_run"] * 3)
+    model.script = reasoning_model(chat_reply(WRONG))
+    probing.run(project, greedy(project, model, limit=1, reasoning_effort="low"))
+    assert advised() == ([], [])
+    assert all("accepts no temperature" in each.found.path[1].answer for each in attributions(project))
+    model.script = planted
+    probing.run(project, greedy(project, model, limit=1))
+    assert advised() == ([2], ["decision.not_run"] * 2)
 
 
 @pytest.mark.parametrize("answer", [chat_reply("The answer", "length"), chat_reply(None, "length"), chat_reply("")])
