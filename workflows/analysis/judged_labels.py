@@ -14,6 +14,7 @@ from llm_triage.classifier.merging import merge
 from llm_triage.classifier.rules_labeller import RulesLabeller
 from llm_triage.core.criteria import criteria_of
 from llm_triage.core.filters import EVERYTHING
+from llm_triage.core.judges import JUDGES
 from llm_triage.core.message import Message
 from llm_triage.core.review import ANSWERED
 from llm_triage.core.taxonomy import HALLUCINATIONS, Category
@@ -24,7 +25,7 @@ from llm_triage.db.database import Connection
 from llm_triage.db.labelling import assessments
 from llm_triage.db.project import records
 from llm_triage.workflows.analysis import judge_samples
-from llm_triage.workflows.labelling.lineup import JUDGES, plugins_on, score_rule_in_use
+from llm_triage.workflows.labelling.lineup import plugins_on, score_rule_in_use
 
 
 class JudgedFrame(NamedTuple):

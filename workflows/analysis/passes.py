@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from llm_triage.core.filters import Filter
+from llm_triage.core.judges import JUDGES
 from llm_triage.core.message import Message
 from llm_triage.core.taxonomy import Category
 from llm_triage.db.analysis import passes as stored_passes
 from llm_triage.workflows.analysis.stats import VersionStats
-from llm_triage.workflows.labelling.lineup import JUDGES
 from llm_triage.workflows.project import Project
 
 

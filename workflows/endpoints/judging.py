@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from llm_triage.classifier.judge import JudgeLabeller, Signature, Topic, UnusableError, abstention, questions
 from llm_triage.core.assessment import Assessment, Signed
 from llm_triage.core.filters import Filter
+from llm_triage.core.judges import JUDGES
 from llm_triage.core.message import Message, message_of
 from llm_triage.core.progress import Progress, silent
 from llm_triage.core.stored import StoredRecord
@@ -17,7 +18,6 @@ from llm_triage.workflows.analysis import judge_samples
 from llm_triage.workflows.endpoints.endpoint_settings import Endpoint
 from llm_triage.workflows.endpoints.judge_calls import CallLog, JudgeCall, call_for, load, report_progress
 from llm_triage.workflows.endpoints.judge_plan import JudgePlan, plan, signatures
-from llm_triage.workflows.labelling.lineup import JUDGES
 from llm_triage.workflows.labelling.prelabelling import BATCH, relabel
 from llm_triage.workflows.project import Project, Role
 

@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 import msgspec
 
-from llm_triage.classifier.judge import Topic
 from llm_triage.classifier.labeller import Labeller, Labelling, run
 from llm_triage.classifier.learned import LearnedLabeller, Model
 from llm_triage.classifier.merging import merge
 from llm_triage.classifier.plugins import PluginLabeller
 from llm_triage.classifier.rules_labeller import RulesLabeller
 from llm_triage.core.assessment import Signed
+from llm_triage.core.judges import JUDGES as JUDGES
 from llm_triage.core.prelabel import PreLabel
 from llm_triage.core.record import Record
 from llm_triage.core.scores import ScoreRule
@@ -25,8 +25,6 @@ from llm_triage.workflows.project import Project
 
 MODEL_SETTING, PLUGINS_SETTING, SCORE_SETTING = "learned_model", "plugin_labellers", "score_rule"
 _REVISION_SETTING = "lineup_revision"
-# Each call costs money, so relabelling keeps what these said and never runs them.
-JUDGES = tuple(sorted(topic.labeller for topic in Topic))
 
 
 class ToLabel(NamedTuple):

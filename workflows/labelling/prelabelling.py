@@ -6,6 +6,7 @@ from contextlib import closing
 
 from llm_triage.core.attempts import Attempt, attempt_of
 from llm_triage.core.filters import Filter
+from llm_triage.core.judges import JUDGES
 from llm_triage.core.message import Message
 from llm_triage.core.progress import Progress, silent
 from llm_triage.core.record import Record, digest
@@ -16,7 +17,7 @@ from llm_triage.db.labelling import assessments, prelabels
 from llm_triage.db.labelling.prelabels import Packed
 from llm_triage.db.project import records, state
 from llm_triage.db.row_batches import row_batches
-from llm_triage.workflows.labelling.lineup import JUDGES, Lineup, ToLabel, lineup_of, lineup_revision
+from llm_triage.workflows.labelling.lineup import Lineup, ToLabel, lineup_of, lineup_revision
 from llm_triage.workflows.project import Project, Role
 from llm_triage.workflows.project.parallel import map_batches
 

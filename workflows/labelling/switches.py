@@ -7,10 +7,11 @@ from llm_triage.classifier.learned import LearnedLabeller
 from llm_triage.classifier.plugins import PluginLabeller, installed_labellers
 from llm_triage.classifier.rules_labeller import RulesLabeller
 from llm_triage.core.errors import InputError, NotFoundError
+from llm_triage.core.judges import JUDGES
 from llm_triage.core.message import Message, message_of
 from llm_triage.core.progress import Progress, silent
 from llm_triage.workflows.labelling.grading import ScoreLabeller
-from llm_triage.workflows.labelling.lineup import JUDGES, PLUGINS_SETTING, change_lineup, plugins_on
+from llm_triage.workflows.labelling.lineup import PLUGINS_SETTING, change_lineup, plugins_on
 from llm_triage.workflows.labelling.prelabelling import relabel
 from llm_triage.workflows.project import Project, Role
 

@@ -1,7 +1,12 @@
+import subprocess
+import sys
+
 import pytest
 from statsmodels.stats.proportion import proportion_confint
 
+from llm_triage.classifier.judge import Topic
 from llm_triage.core.filters import Filter
+from llm_triage.core.judges import JUDGES
 from llm_triage.core.taxonomy import Cause
 from llm_triage.workflows.analysis.stats import stats
 from support.projects import add, output, review, stored
@@ -50,3 +55,10 @@ def test_a_filter_narrows_the_counts_but_not_the_evidence(project):
     add(project, [output("no_error", temperature=0), output("other", temperature=1)])
     [hot] = stats(project, Filter(temperature=(1.0,)))
     assert (hot.records, hot.causes) == (1, {("other", "temperature", "evidence", "", True): 1})
+
+
+def test_statistics_know_the_judges_without_loading_the_classifier():
+    assert tuple(sorted(topic.labeller for topic in Topic)) == JUDGES
+    script = "import sys, llm_triage.workflows.analysis.stats_result; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert {"llm_triage.classifier", "pandas", "scipy"}.isdisjoint(loaded)
