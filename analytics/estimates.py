@@ -59,8 +59,7 @@ def mean_difference(sums: Sums) -> Estimate | None:
     mean = sums.y / prompts
     spread = max(sums.yy - sums.y * mean, 0.0)
     margin = Z * math.sqrt(spread / (prompts * (prompts - Z**2))) if prompts > Z**2 else math.inf
-    # However alike the prompts seen, this share of all prompts could differ from them completely.
-    unseen = 1 - math.pow(ALPHA / 2, 1 / prompts)
+    unseen = unseen_share(prompts)
     low = mean - max(margin, unseen * (1 + mean))
     high = mean + max(margin, unseen * (1 - mean))
     if sums.y and sums.yy:
@@ -69,6 +68,11 @@ def mean_difference(sums: Sums) -> Estimate | None:
         far = math.copysign(step * _wilson(min(1.0, abs(mean) / step), prompts).high, mean)
         low, high = min(low, far), max(high, far)
     return Estimate(mean, max(low, -1.0), min(high, 1.0))
+
+
+def unseen_share(prompts: float) -> float:
+    """However alike the prompts seen, this share of all prompts could differ from them completely."""
+    return 1 - math.pow(ALPHA / 2, 1 / prompts)
 
 
 def p_value(sums: Sums) -> float:

@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from llm_triage.analytics.estimates import ALPHA, Estimate
+from llm_triage.analytics.estimates import ALPHA, Estimate, unseen_share
 
 Floats = NDArray[np.float64]
 
@@ -52,8 +52,8 @@ def paired_test(differences: Floats, score_range: float, *, symmetric: bool = Tr
 
 
 def _of_equal_values(value: float, prompts: int, lowest: float, highest: float) -> Estimate:
-    """However alike the prompts seen, a share of all prompts could be at either end of the scale."""
-    unseen = 1 - math.pow(ALPHA / 2, 1 / prompts)
+    """The prompts that were not seen could be at either end of the scale."""
+    unseen = unseen_share(prompts)
     return Estimate(value, value - unseen * max(value - lowest, 0), value + unseen * max(highest - value, 0))
 
 

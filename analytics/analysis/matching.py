@@ -166,7 +166,7 @@ def match(
     answered = codes(frame["status"], ANSWERED) >= 0
     label = codes(frame["rule_category"], LABELS)
     # A failed API call has nothing to review.
-    source = label_source or source_for(answered[alike] | (label[alike] < 0))
+    source = label_source or _source_for(answered[alike] | (label[alike] < 0))
     kinds, joined = pd.factorize(frame["checked"])
     content = np.array([checks_content(each.split(",")) for each in joined], dtype=bool)[kinds]
     if source is LabelSource.REVIEWED:
@@ -207,7 +207,7 @@ def paired_only(frame: pd.DataFrame, by: By, sides: Sequence[str | float]) -> pd
     return frame.iloc[paired(frame, by, sides).row]
 
 
-def source_for(reviewed: Mask) -> LabelSource:
+def _source_for(reviewed: Mask) -> LabelSource:
     """Reviewing one side must not create a difference, so people's labels count only when they cover everything."""
     return LabelSource.REVIEWED if len(reviewed) and reviewed.all() else LabelSource.PRE_LABELS
 

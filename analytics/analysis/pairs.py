@@ -16,9 +16,6 @@ class PairedOutput(NamedTuple):
     samples: int
 
 
-OutputPair = tuple[PairedOutput, PairedOutput]
-
-
 @dataclass(frozen=True)
 class Pairs:
     """Lists of prompts are arrays of their numbers, the largest change first; `outputs` opens one."""
@@ -37,7 +34,7 @@ class Pairs:
         """The prompts that have more of a measure on B than on A, or less."""
         return ranked(np.diff(share_of(self.matched.shares(), measure), axis=0)[0], worse)
 
-    def outputs(self, prompt: int, measure: str, *, worse: bool) -> OutputPair:
+    def outputs(self, prompt: int, measure: str, *, worse: bool) -> tuple[PairedOutput, PairedOutput]:
         """Two outputs at the same setting: one that has the measure, and from the better side one that has not."""
         rows = np.flatnonzero(self.matched.prompt == prompt)
         side, cell, label = (column[rows] for column in (self.matched.side, self.matched.cell, self.matched.label))

@@ -21,7 +21,7 @@ from llm_triage.analytics.wording import (
 from llm_triage.core.message import Message, headings, points
 
 _SCORE_HEADINGS = ("change", "wins", "ties", "losses", "p", "result")
-_CHANGE_HEADINGS = ("change_in_points", "p", "result")
+CHANGE_HEADINGS = ("change_in_points", "p", "result")
 
 
 class Table(NamedTuple):
@@ -33,8 +33,8 @@ def change_table(comparison: Comparison) -> Table:
     """The failure rate, then each kind of failure that either side has. The p-values of the kinds are adjusted."""
     changes, raw = comparison.changes, comparison.raw
     shown = [changes.overall, *(change for change in changes.parts.values() if change.occurs)]
-    top = [*headings("failure"), *comparison.names, *headings(*_CHANGE_HEADINGS)]
-    rows: list[list[str]] = [[change.name, *_cells(change)] for change in shown]
+    top = [*headings("failure"), *comparison.names, *headings(*CHANGE_HEADINGS)]
+    rows: list[list[str]] = [[change.name, *change_cells(change)] for change in shown]
     if comparison.corrected:
         top += headings("uncorrected_change")
         for row, change in zip(rows, shown, strict=True):
@@ -43,8 +43,8 @@ def change_table(comparison: Comparison) -> Table:
 
 
 def slice_table(changes: Iterable[Change], names: tuple[str, str]) -> Table:
-    rows = [[change.measure, f"{change.prompts:,}", *_cells(change)] for change in changes]
-    return Table([*headings("slice", "prompts"), *names, *headings(*_CHANGE_HEADINGS)], rows)
+    rows = [[change.measure, f"{change.prompts:,}", *change_cells(change)] for change in changes]
+    return Table([*headings("slice", "prompts"), *names, *headings(*CHANGE_HEADINGS)], rows)
 
 
 def score_table(changes: Iterable[ScoreChange], names: tuple[str, str], heading: str | None = None) -> Table:
@@ -100,6 +100,7 @@ def _score_cells(change: ScoreChange) -> list[str]:
     return [score_difference_text(change.difference), *tally, p_text(change.adjusted_p_value), change.result.text]
 
 
-def _cells(change: Change) -> list[str]:
+def change_cells(change: Change) -> list[str]:
+    """The two rates, then the cells under `CHANGE_HEADINGS`."""
     rates = (f"{points(rate.value)}%" for rate in (change.rate_a, change.rate_b))
     return [*rates, difference_text(change.difference), p_text(change.adjusted_p_value), change.result_text]

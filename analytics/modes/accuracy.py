@@ -7,7 +7,7 @@ from llm_triage.analytics.analysis.scorecard import share_right
 from llm_triage.analytics.estimates import Estimate
 
 
-class Compared(NamedTuple):
+class MarkedDetection(NamedTuple):
     """One record that has both a mark and a detection."""
 
     row: int
@@ -28,8 +28,8 @@ class HitRate(NamedTuple):
         return {**interval, "marks": self.marks, "mistakes": len(self.mistakes)}
 
 
-def hit_rate(compared: Sequence[Compared], *, present: bool) -> HitRate:
+def hit_rate(marked: Sequence[MarkedDetection], *, present: bool) -> HitRate:
     """The prompt is the unit of the interval."""
-    own = [each for each in compared if each.present == present]
+    own = [each for each in marked if each.present == present]
     estimate = share_right((each.prompt, each.detected == present) for each in own)
     return HitRate(len(own), estimate, [each.row for each in own if each.detected != present])

@@ -1,8 +1,8 @@
 """Groups texts by the words that they share."""
 
 import re
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -68,6 +68,14 @@ def groups(texts: Sequence[str], most: int = MOST_GROUPS, boilerplate: float = _
             found.append(Group(typical_first(members), tuple(shared[:_WORDS_SHOWN])))
     rest = sorted(set(range(len(texts))).difference(*(group.members for group in found)))
     return [*found, Group(typical_first(rest), ())] if rest else found
+
+
+def by_prompt(stored: Iterable[StoredRecord]) -> list[list[StoredRecord]]:
+    """Each prompt's records. They share its words, which must not make them a group."""
+    found = defaultdict(list)
+    for each in stored:
+        found[each.record.prompt_id or each.record.input_digest() or each.key].append(each)
+    return list(found.values())
 
 
 def failure_text(stored: StoredRecord) -> str:

@@ -40,7 +40,7 @@ class ModeEvidence(NamedTuple):
     in_doubt: NDArray[np.bool_]  # Its marks answer for only one of two modes that were since merged.
 
     def at(self, places: NDArray[np.bool_] | NDArray[np.intp]) -> Self:
-        return type(self)(*(column[places] for column in self))
+        return type(self)(self.detected[places], self.marked[places], self.audited[places], self.in_doubt[places])
 
     @property
     def assessed(self) -> NDArray[np.bool_]:

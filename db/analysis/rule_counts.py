@@ -4,7 +4,7 @@ from collections import Counter
 
 from sqlalchemy import func, select
 
-from llm_triage.core.filters import Filter
+from llm_triage.core.filters import Filter, GraderFlag
 from llm_triage.db.database import Connection
 from llm_triage.db.filtering import matching
 from llm_triage.db.tables.labelling import pre_labels
@@ -16,5 +16,10 @@ def by_version_and_rule(connection: Connection, chosen: Filter) -> Counter[tuple
     query = select(*groups, func.count()).join_from(labels, pre_labels).where(matching(connection, chosen))
     found: Counter[tuple[str, str]] = Counter()
     for version, rules, records in connection.execute(query.group_by(*groups)):
-        found.update({(version, rule): records for rule in rules.split("\n") if rule})
+        found.update({(version, rule): records for rule in rule_names(rules)})
     return found
+
+
+def rule_names(stored: str) -> list[str]:
+    """From the `rules` column, which also holds how a grader differs from them."""
+    return [name for name in stored.split("\n") if name and name not in tuple(GraderFlag)]

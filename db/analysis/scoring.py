@@ -1,6 +1,5 @@
 """Reviews beside the pre-labels that they answered, for the scorecard and for learning."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -11,6 +10,7 @@ from llm_triage.core.filters import EVERYTHING, Filter, GraderFlag
 from llm_triage.core.prelabel import PreLabel
 from llm_triage.core.review import SETTLED
 from llm_triage.core.taxonomy import FAILURES, THE_FIVE, Category
+from llm_triage.db.analysis.rule_counts import rule_names
 from llm_triage.db.database import Connection
 from llm_triage.db.facets import values_of
 from llm_triage.db.filtering import SHOWN, TOUCHED, matching
@@ -56,14 +56,6 @@ def reviewed_findings(connection: Connection, chosen: Filter) -> Iterator[tuple[
         yield row, safe, stored_json.pre_label(body)
 
 
-def records_by_rule(connection: Connection, chosen: Filter) -> Counter[str]:
-    query = select(pre_labels.c.rules, func.count()).join_from(labels, pre_labels).where(matching(connection, chosen))
-    found: Counter[str] = Counter()
-    for rules, records in connection.execute(query.group_by(pre_labels.c.rules)):
-        found.update(dict.fromkeys(_rule_names(rules), records))
-    return found
-
-
 def unjudged(connection: Connection, chosen: Filter) -> int:
     """Settled records that have no score, because people or the rules could not judge them."""
     condition = matching(connection, chosen) & TOUCHED & labels.c.status.in_(SETTLED)
@@ -83,7 +75,7 @@ def track_records(connection: Connection, latest: int) -> dict[LabelBasis, tuple
     query = columns.join_from(labels, pre_labels).where(recent, matching(connection, scored(EVERYTHING)))
     found: dict[LabelBasis, tuple[int, int]] = {}
     for proposed, rules, checked, category in connection.execute(query.where(labels.c.pre_category == SHOWN)):
-        basis = basis_of(Category(proposed), _rule_names(rules), checked)
+        basis = basis_of(Category(proposed), rule_names(rules), checked)
         agreed, total = found.get(basis, (0, 0))
         found[basis] = agreed + (category == proposed), total + 1
     return found
@@ -100,7 +92,3 @@ def metadata_values(connection: Connection, chosen: Filter, column: str) -> list
     query = select(labels.c.record, labels.c.model_version, facets.c.text).join_from(labels, facets)
     rows = connection.execute(query.where(matching(connection, chosen)))
     return [(row, version, value) for row, version, text in rows for value in values_of(text, column)]
-
-
-def _rule_names(stored: str) -> list[str]:
-    return [name for name in stored.split("\n") if name and name not in tuple(GraderFlag)]

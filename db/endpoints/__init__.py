@@ -1,1 +1,1 @@
-"""Caches a language model's replies."""
+"""The judge's cached replies, and answers to which of two outputs is better."""

@@ -25,7 +25,7 @@ from llm_triage.workflows.analysis.audit_corrections import any_audited, correct
 from llm_triage.workflows.analysis.judged_labels import JudgedFrame, with_judge
 from llm_triage.workflows.analysis.mode_changes import ModeChange, mode_changes
 from llm_triage.workflows.analysis.pairwise import Pairwise
-from llm_triage.workflows.analysis.version_pairs import oldest_first
+from llm_triage.workflows.analysis.version_pairs import trend_order
 from llm_triage.workflows.project import Project, blinding
 from llm_triage.workflows.project.catalogue import catalogue, require_known
 
@@ -177,7 +177,7 @@ def score_sliced(
 def version_trend(project: Project, chosen: Filter = EVERYTHING) -> trend.Trend:
     """The oldest version first."""
     frame = _frame(project, chosen, By.VERSION, chosen.model_version)
-    versions = _versions(project, frame)
+    versions = trend_order(project, frame["model_version"].unique())
     judged = _judged(project, frame, By.VERSION, versions)
     found = trend.trend(judged.frame, versions)
     return dataclasses.replace(found, notes=(*judged.notes, *found.notes))
@@ -185,12 +185,7 @@ def version_trend(project: Project, chosen: Filter = EVERYTHING) -> trend.Trend:
 
 def score_trend(project: Project, score: Score, chosen: Filter = EVERYTHING) -> trend.ScoreTrend:
     frame = _frame(project, chosen, By.VERSION, chosen.model_version, scores=[score])
-    return trend.score_trend(frame, _versions(project, frame), score)
-
-
-def _versions(project: Project, frame: pd.DataFrame) -> list[str]:
-    with project.database.read() as connection:
-        return oldest_first(connection, frame["model_version"].unique())
+    return trend.score_trend(frame, trend_order(project, frame["model_version"].unique()), score)
 
 
 def _judged(project: Project, frame: pd.DataFrame, by: By, sides: Sequence[Compared]) -> JudgedFrame:

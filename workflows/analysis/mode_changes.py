@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 
 from llm_triage.analytics.analysis.matching import By, paired, paired_only
-from llm_triage.analytics.analysis.tables import Table
+from llm_triage.analytics.analysis.tables import CHANGE_HEADINGS, Table, change_cells
 from llm_triage.analytics.modes.changes import SourcedChange, mode_change, tested_together
 from llm_triage.analytics.modes.rates import RateSource
-from llm_triage.analytics.wording import difference_text, p_text
+from llm_triage.analytics.wording import difference_text
 from llm_triage.core.filters import Filter
-from llm_triage.core.message import Message, headings, points, sentences
+from llm_triage.core.message import Message, headings, sentences
 from llm_triage.core.modes import Mode
 from llm_triage.db.database import Connection
 from llm_triage.db.modes import modes
@@ -81,21 +81,16 @@ def mode_changes(
 
 
 def mode_table(changes: Sequence[ModeChange], names: tuple[str, str]) -> Table:
-    rows = [[each.mode.name, *_figures(each.found), each.basis] for each in changes]
-    return Table([*headings("mode"), *names, *headings("change_in_points", "p", "result", "basis")], rows)
+    rows = [
+        [each.mode.name, *(change_cells(each.found.change) if each.found else ["–"] * 5), each.basis]
+        for each in changes
+    ]
+    return Table([*headings("mode"), *names, *headings(*CHANGE_HEADINGS, "basis")], rows)
 
 
 def mode_caption(changes: Sequence[ModeChange]) -> Message:
     detected = any(each.found and each.found.source is RateSource.DETECTOR for each in changes)
     return sentences(Message("mode_change.caption"), Message("mode_rate.audit_it") if detected else None)
-
-
-def _figures(found: SourcedChange | None) -> list[str]:
-    if found is None:
-        return ["–"] * 5
-    change = found.change
-    rates = (f"{points(rate.value)}%" for rate in (change.rate_a, change.rate_b))
-    return [*rates, difference_text(change.difference), p_text(change.adjusted_p_value), change.result_text]
 
 
 def _notes(evidence: FrameEvidence, found: SourcedChange | None) -> tuple[Message, ...]:

@@ -1,13 +1,12 @@
 """Similar failures in groups, so that a team reads a few patterns and not every record."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from random import Random
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from llm_triage.analytics.modes.grouping import failure_text, groups
+from llm_triage.analytics.modes.grouping import by_prompt, failure_text, groups
 from llm_triage.core.actions import Kind
 from llm_triage.core.filters import Filter
 from llm_triage.core.message import Message
@@ -63,11 +62,7 @@ def representative(found: Sequence[Pattern], most: int) -> list[Pattern]:
 
 
 def _patterns_of(kind: Kind, sample: Sequence[StoredRecord], total: int) -> Iterator[Pattern]:
-    # Samples of one prompt go together: by themselves they are no pattern.
-    by_prompt = defaultdict(list)
-    for each in sample:
-        by_prompt[each.record.prompt_id or each.record.input_digest() or each.key].append(each)
-    prompts = list(by_prompt.values())
+    prompts = by_prompt(sample)
     for members, words in groups([failure_text(own[0]) for own in prompts]):
         keys = [each.key for member in members for each in prompts[member]]
         whole = len(keys) == len(sample)

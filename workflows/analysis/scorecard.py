@@ -1,6 +1,6 @@
 """How well the pre-labels that reviewers were given matched what they said."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping
 from typing import Any
 
@@ -14,6 +14,7 @@ from llm_triage.core.filters import EVERYTHING, Filter
 from llm_triage.core.message import Message
 from llm_triage.core.taxonomy import Category
 from llm_triage.db.analysis import audits, scoring
+from llm_triage.db.analysis.rule_counts import by_version_and_rule
 from llm_triage.db.database import Connection
 from llm_triage.db.project import records
 from llm_triage.workflows.analysis.audit_corrections import progress_by_version
@@ -57,7 +58,9 @@ def scorecard(project: Project, chosen: Filter = EVERYTHING) -> Scorecard:
         reviewed = scoring.reviewed(connection, chosen)
         pairs = {each.row: ScoredRecord(each.prompt, each.shown, each.category) for each in reviewed}
         marks = _marks_by_rule(connection, chosen, pairs)
-        by_rule = scoring.records_by_rule(connection, chosen)
+        by_rule: Counter[str] = Counter()
+        for (_, rule), number in by_version_and_rule(connection, chosen).items():
+            by_rule[rule] += number
         random_sample, note = _sampling(connection, chosen, set(pairs), total)
     scored = list(pairs.values())
     confusion = figures.confusion(scored)

@@ -52,7 +52,7 @@ def newer_than(project: Project, names: Sequence[str], version: str) -> list[str
     return [name for name in order[order.index(version) + 1 :] if name not in bases]
 
 
-def trend_order(project: Project, names: Sequence[str]) -> list[str]:
+def trend_order(project: Project, names: Iterable[str]) -> list[str]:
     with project.database.read() as connection:
         return oldest_first(connection, names)
 

@@ -14,8 +14,7 @@ import openai
 from llm_triage.core.errors import EndpointError
 from llm_triage.core.message import Message, sentences
 from llm_triage.workflows.endpoints.endpoint_settings import Endpoint, Use
-from llm_triage.workflows.endpoints.replies import Reply as Reply
-from llm_triage.workflows.endpoints.replies import read_reply
+from llm_triage.workflows.endpoints.replies import Reply, read_reply
 
 ATTEMPTS = 6  # The SDK waits about 15 seconds in all between them, or as long as Retry-After says.
 GIVE_UP_AFTER = 8  # Calls in a row that failed at every attempt.

@@ -14,8 +14,9 @@ from llm_triage.core.stored import StoredRecord
 from llm_triage.db.bulk import chunks
 from llm_triage.db.endpoints import judge
 from llm_triage.db.project import records
-from llm_triage.workflows.endpoints.client import Call, CallFailedError, Reply, call_all
+from llm_triage.workflows.endpoints.client import Call, CallFailedError, call_all
 from llm_triage.workflows.endpoints.endpoint_settings import Endpoint
+from llm_triage.workflows.endpoints.replies import Reply
 from llm_triage.workflows.labelling.prelabelling import BATCH
 from llm_triage.workflows.project import Project
 
@@ -101,6 +102,10 @@ class CountedPlan:
     """What every plan of the judge's calls tells a command or a page, before any call is made."""
 
     count: CallCount
+
+    @property
+    def endpoint(self) -> Endpoint:
+        return self.count.endpoint
 
     @property
     def calls(self) -> int:

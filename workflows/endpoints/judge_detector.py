@@ -133,7 +133,7 @@ def run(project: Project, planned: DetectionPlan, progress: Progress = silent) -
 
     calls = ((call, call) for call in _calls(project, planned, planned.rows))
     try:
-        result.log.ask(project, planned.count.endpoint, calls, receive, report)
+        result.log.ask(project, planned.endpoint, calls, receive, report)
     finally:
         save()
     return result
@@ -170,4 +170,4 @@ def _calls(project: Project, planned: DetectionPlan, rows: Sequence[int]) -> Ite
     for stored in load(project, rows):
         others = [(each.record, marks[each.key]) for each in examples if each.row != stored.row]
         prompt = prompts.to_detect(planned.mode.definition, others, stored.record)
-        yield call_for(planned.count.endpoint, stored.row, prompt)
+        yield call_for(planned.endpoint, stored.row, prompt)

@@ -21,7 +21,6 @@ from llm_triage.workflows.project import Project
 
 @dataclass
 class JudgePlan(CountedPlan):
-    endpoint: Endpoint
     topics: tuple[Topic, ...]
     criteria: tuple[str, ...]
     count: CallCount
@@ -79,7 +78,7 @@ def plan(
     said = dict(_said_before(project, candidates, signatures(endpoint, topics, criteria)))
     # Records that got no verdict go last, so that they hold up no others.
     candidates = sorted(candidates, key=lambda row: not all(said.get(row, {}).values()))
-    planned = JudgePlan(endpoint, topics, criteria, CallCount(endpoint), draw)
+    planned = JudgePlan(topics, criteria, CallCount(endpoint), draw)
     asked_topics: set[Topic] = set()
     for seen, stored in enumerate(load(project, candidates)):
         if len(planned.rows) == limit:

@@ -14,13 +14,7 @@ from llm_triage.core.progress import Progress, silent
 from llm_triage.core.stored import StoredRecord
 from llm_triage.core.taxonomy import FAILURES, Category
 from llm_triage.workflows.endpoints.endpoint_settings import Endpoint, checked
-from llm_triage.workflows.endpoints.judge_calls import (
-    CallCount,
-    CallLog,
-    CountedPlan,
-    JudgeCall,
-    call_for,
-)
+from llm_triage.workflows.endpoints.judge_calls import CallCount, CallLog, CountedPlan, JudgeCall, call_for
 from llm_triage.workflows.modes import managing, suggestions
 from llm_triage.workflows.modes.suggesting import SuggestionResult, example_keys, material_in, offer_new, usual_category
 from llm_triage.workflows.modes.suggestions import ModeSuggestion
@@ -58,9 +52,7 @@ def by_judge(project: Project, planned: SuggestionPlan, progress: Progress = sil
     replies: list[str | UnusableError] = []
     log, waiting = CallLog(), Message("suggestion.waiting")
     calls = [(None, planned.call)]
-    log.ask(
-        project, planned.count.endpoint, calls, lambda _, reply: replies.append(reply), lambda: progress(None, waiting)
-    )
+    log.ask(project, planned.endpoint, calls, lambda _, reply: replies.append(reply), lambda: progress(None, waiting))
     if not isinstance(reply := replies[0], str):
         raise EndpointError(sentences(*log.warnings))
     proposals, shown = planned.call.prompt.verdicts(reply), dict(enumerate(planned.shown, 1))

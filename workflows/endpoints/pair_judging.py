@@ -75,7 +75,7 @@ def plan(
 def run(project: Project, planned: PairPlan, progress: Progress = silent) -> PairRun:
     """A prompt counts once both orders are answered. A run that is stopped keeps what it has."""
     project.require(Role.ADMIN, "run_the_judge")
-    endpoint, log = planned.count.endpoint, CallLog()
+    endpoint, log = planned.endpoint, CallLog()
     said: defaultdict[OutputPair, list[Winner]] = defaultdict(list)
 
     def calls() -> Iterator[tuple[tuple[OutputPair, bool], JudgeCall]]:
@@ -116,4 +116,4 @@ def _both_orders(project: Project, planned: PairPlan) -> Iterator[tuple[OutputPa
             if outputs.a in found and outputs.b in found:
                 a, b = found[outputs.a], found[outputs.b]
                 prompts = filter(None, (pair.prompt(a, b, planned.rubric), pair.prompt(b, a, planned.rubric)))
-                yield outputs, [call_for(planned.count.endpoint, outputs.a, each) for each in prompts]
+                yield outputs, [call_for(planned.endpoint, outputs.a, each) for each in prompts]

@@ -4,7 +4,8 @@ from typing import Any
 
 from llm_triage.core.record import Record, is_mid_task
 from llm_triage.core.values import structure
-from llm_triage.workflows.endpoints.client import Call, Reply
+from llm_triage.workflows.endpoints.client import Call
+from llm_triage.workflows.endpoints.replies import Reply
 
 # A base model goes on to invent the next question.
 STOPS = ("\nQuestion:", "\nContext:")

@@ -18,7 +18,7 @@ from llm_triage.core.taxonomy import Basis, Subtype
 from llm_triage.db.analysis import siblings
 from llm_triage.db.project import records, state
 from llm_triage.workflows.endpoints import probe_requests
-from llm_triage.workflows.endpoints.client import GIVE_UP_AFTER, CallFailedError, Reply, call_all
+from llm_triage.workflows.endpoints.client import GIVE_UP_AFTER, CallFailedError, call_all
 from llm_triage.workflows.endpoints.probe_plan import (
     Batch,
     ProbePlan,
@@ -29,6 +29,7 @@ from llm_triage.workflows.endpoints.probe_plan import (
     unanswered_prompts,
     without_verdicts,
 )
+from llm_triage.workflows.endpoints.replies import Reply
 from llm_triage.workflows.importing.storing import import_records
 from llm_triage.workflows.project import Project, Role
 from llm_triage.workflows.project.catalogue import catalogue, set_base_model

@@ -108,7 +108,7 @@ def plan(
 def run(project: Project, planned: RubricTrialPlan, progress: Progress = silent) -> RubricTrial:
     """Each record is labelled by the rules and one rubric. With no saved rubric, "before" is the rules alone."""
     project.require(Role.ADMIN, "run_the_judge")
-    endpoint, log = planned.count.endpoint, CallLog()
+    endpoint, log = planned.endpoint, CallLog()
     answers: dict[tuple[int, int], str | UnusableError] = {}
 
     def report() -> None:
@@ -145,4 +145,4 @@ def _calls(project: Project, planned: RubricTrialPlan) -> Iterator[tuple[tuple[i
     for stored in load(project, [each.row for each in planned.reviews]):
         for side, rubric in enumerate(planned.rubrics):
             for question in questions(stored.record, [Topic.RUBRIC], rubric):
-                yield (stored.row, side), call_for(planned.count.endpoint, stored.row, question)
+                yield (stored.row, side), call_for(planned.endpoint, stored.row, question)

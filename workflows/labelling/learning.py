@@ -34,8 +34,6 @@ from llm_triage.workflows.project import Project, Role
 if TYPE_CHECKING:
     from llm_triage.classifier.learned.fitting import ReviewedRecord
 
-__all__ = ["FEWEST_PROMPTS", "RULE", "LearningResult", "learn", "refresh", "standing", "switch_off"]
-
 RULE = LearnedLabeller.name
 FEWEST_PROMPTS = 20
 MOST_REVIEWS = 10_000

@@ -5,13 +5,12 @@ from dataclasses import dataclass
 from random import Random
 from typing import Any
 
-from llm_triage.analytics.modes.accuracy import Compared, HitRate, hit_rate
+from llm_triage.analytics.modes.accuracy import HitRate, MarkedDetection, hit_rate
 from llm_triage.analytics.wording import rate_text
 from llm_triage.classifier.modes import matching
 from llm_triage.classifier.rules_labeller import RulesLabeller
 from llm_triage.core.detectors import Detector, DetectorKind, Method
 from llm_triage.core.errors import InputError, NotFoundError
-from llm_triage.core.filters import EVERYTHING, Filter
 from llm_triage.core.message import Message
 from llm_triage.core.modes import Mode
 from llm_triage.core.progress import Progress, silent
@@ -138,7 +137,7 @@ def report(project: Project, mode: Mode) -> DetectorReport:
         withheld = blinding.withheld_rows(project, connection, marks)
     seen = {prompts.get(each.row) for each in examples}
     compared = [
-        Compared(row, prompts[row], present, found[row])
+        MarkedDetection(row, prompts[row], present, found[row])
         for row, present in marks.items()
         if row in found and row not in withheld and prompts[row] not in seen
     ]
@@ -150,10 +149,10 @@ def mistakes(project: Project, rate: HitRate, most: int | None = None) -> list[S
         return blinding.without_withheld(project, connection, records.by_rows(connection, rate.mistakes[:most]))
 
 
-def detected_records(project: Project, mode: Mode, most: int, chosen: Filter = EVERYTHING) -> list[StoredRecord]:
+def detected_records(project: Project, mode: Mode, most: int) -> list[StoredRecord]:
     """A fixed random sample of those in which the mode was detected."""
     with project.database.read() as connection:
-        rows = sorted(row for row, found in detectors.detected(connection, mode, chosen).items() if found)
+        rows = sorted(row for row, found in detectors.detected(connection, mode).items() if found)
         drawn = records.by_rows(connection, Random(0).sample(rows, min(most, len(rows))))
         return blinding.without_withheld(project, connection, drawn)
 

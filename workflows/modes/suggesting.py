@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from llm_triage.analytics.modes.grouping import failure_text, groups
+from llm_triage.analytics.modes.grouping import by_prompt, failure_text, groups
 from llm_triage.classifier.judge.question import brief
 from llm_triage.classifier.text import excerpt
 from llm_triage.core.errors import InputError
@@ -99,13 +99,7 @@ def notes_on(stored: StoredRecord) -> str:
 
 def _groups_of_failures(failures: Sequence[StoredRecord]) -> Iterator[ModeSuggestion]:
     for category in FAILURES:
-        # Outputs of one prompt share its words, which makes them no group.
-        by_prompt = {
-            each.record.prompt_id or each.record.input_digest() or each.key: each
-            for each in failures
-            if each.label.category is category
-        }
-        own = list(by_prompt.values())
+        own = [samples[-1] for samples in by_prompt(each for each in failures if each.label.category is category)]
         for members, words in groups([failure_text(each) for each in own]):
             if words:
                 yield _of_group([own[place] for place in members], words, "")

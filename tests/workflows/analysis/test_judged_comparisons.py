@@ -10,8 +10,8 @@ from llm_triage.core.errors import EndpointError, InputError
 from llm_triage.core.filters import EVERYTHING, Filter
 from llm_triage.workflows.analysis import audit_samples, comparing
 from llm_triage.workflows.endpoints import judge_calls, judge_settings, judging, rubric_trial
-from llm_triage.workflows.endpoints.client import Reply
 from llm_triage.workflows.endpoints.endpoint_settings import Endpoint, Use
+from llm_triage.workflows.endpoints.replies import Reply
 from llm_triage.workflows.project import renaming
 from llm_triage.workflows.report import reporting
 from support.audits import answer, sampled

@@ -4,6 +4,7 @@ import pytest
 
 from llm_triage.analytics.analysis.changes import ChangeResult
 from llm_triage.analytics.analysis.matching import LabelSource
+from llm_triage.analytics.modes.rates import RateSource
 from llm_triage.core.actions import ActionStatus
 from llm_triage.core.causes import Attribution, Output, Run, RunKind, attribute
 from llm_triage.core.taxonomy import Basis, Cause
@@ -14,7 +15,7 @@ from llm_triage.workflows.analysis.attributing import MissingRun, cause_text
 def test_every_member_has_words():
     runs = [Run(kind, "v1") for kind in RunKind]
     messages = [
-        *(member.text for enum in (ChangeResult, FollowUpResult, ActionStatus, LabelSource) for member in enum),
+        *(each.text for enum in (ChangeResult, FollowUpResult, ActionStatus, LabelSource, RateSource) for each in enum),
         *(source.basis for source in LabelSource),
         *(cause_text(Cause.SETUP, basis) for basis in Basis),
         *(MissingRun("v1", run, 2, 2).text for run in runs),

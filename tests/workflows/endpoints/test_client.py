@@ -7,8 +7,9 @@ import pytest
 from llm_triage.core.errors import CancelledError, EndpointError, InputError
 from llm_triage.core.record import ToolCall
 from llm_triage.workflows.endpoints import client
-from llm_triage.workflows.endpoints.client import Call, CallFailedError, Reply, call_all
+from llm_triage.workflows.endpoints.client import Call, CallFailedError, call_all
 from llm_triage.workflows.endpoints.endpoint_settings import Endpoint, Use, checked
+from llm_triage.workflows.endpoints.replies import Reply
 from support.mock_endpoint import Raw, api_error, chat_reply, mock_endpoint, reasoning_model
 
 CHAT = Call({"messages": [{"role": "user", "content": "Hello"}], "temperature": 0})
