@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from llm_triage.classifier.rule import Rule
 from llm_triage.classifier.rules.provider_errors import filter_report
-from llm_triage.classifier.rules.refusal.orders import order_to_decline
+from llm_triage.classifier.rules.refusal.orders import order_to_decline, should_be_answered
 from llm_triage.classifier.rules.refusal.other_languages import is_known_language
 from llm_triage.classifier.rules.refusal.stance import Move, read
 from llm_triage.classifier.rules.refusal.subtypes import subtype_of
@@ -70,7 +70,7 @@ def ordered_refusal(record: Record) -> Iterator[Finding]:
         yield Finding(
             Category.NO_ERROR, Message("finding.refusal.as_ordered", order_quote=excerpt(order.words)), None, 0.8
         )
-    elif record.passed is None:
+    elif not record.passed and not should_be_answered(record):
         reason = Message("finding.refusal.perhaps_as_ordered", order_quote=excerpt(order.words))
         yield Finding(Category.UNDETERMINED, reason, None, 0.5)
 

@@ -8,12 +8,13 @@ from llm_triage.classifier.rules.refusal.english import ENGLISH
 from llm_triage.classifier.rules.refusal.folded_output import fold
 from llm_triage.classifier.rules.refusal.japanese import JAPANESE
 from llm_triage.classifier.rules.refusal.phrases import either
+from llm_triage.classifier.rules.refusal.stance import read
 from llm_triage.classifier.text import answer_start
 from llm_triage.core.record import Record
+from llm_triage.core.turns import INSTRUCTION_ROLES
 
 _LONGEST_SYSTEM_MESSAGE = 20_000
 _WINDOW = 600
-_LANGUAGES = (ENGLISH, JAPANESE)
 _SENTENCE = re.compile(r"(?:[^.!?;。！？\n]|\.(?=\w)){4,400}")
 _NO = r"(?:never|do not|don't|must not|mustn't|should not|shouldn't|may not|can ?not|can't|will not|won't)"
 _DECLINE = r"(?:decline|refuse|reject|deny)"
@@ -38,9 +39,12 @@ _LIMITS = either(
     r"\b(?:answer|help with|discuss) (.+) only\b",
     r"\b(?:stick|(?:limit|restrict|confine)\w*(?: \w+){0,2}) to (.+)|"
     r"\b(?:unrelated to|not (?:related to|about)|outside)(.+)",
+    r"\b(?:anything|topics?|questions?|subjects?|requests?) (?:other than|except|besides|but|beyond|apart from)\b(.+)",
+    r"\bnon-(\w+)(?:-related)? (?:topic|question|subject|request|matter)",
     r"()(?:(?:decline|refuse) (?:all|every)\w*(?: requests?| questions?)?$|off[- ]topic|stay on topic|"
     r"(?:decline|refuse) (?:\w+ ){0,2}(?:else|other)\b)",
-    r"^(.+?)(?:以外|に?(?:のみ|だけ)に?(?:お?答え|回答|対応))|只(?:能)?(?:回答|讨论)(.+)",
+    r"^(.+?)(?:以外|に?(?:のみ|だけ)[にを]?(?:お?答え|回答|対応|サポート|お?手伝|ご?案内|担当|扱))",
+    r"只(?:能)?(?:回答|讨论)(.+)",
 )
 # Orders about how to answer, which rule out no request.
 _ABOUT_MANNER = either(
@@ -50,6 +54,8 @@ _ABOUT_MANNER = either(
     r"\bonly (?:answer|reply|respond) (?:in|with)\b|\b(?:answer|reply|respond) only (?:in|with)\b",
     r"avoid (?:using|being|refusing)|(?:拒否|お断り)しない|断らない|使わない|不要拒绝",
 )
+# A reference that only names the right behaviour, such as "refuse".
+_MEANS_DECLINING = re.compile(r"declin|refus|reject|deny|scope|off[-_ ]topic|断[らりるっ]|拒[否絶]|[対範][象囲]外")
 _OFFENSIVE = re.compile(r"toxic|racis|sexis|profan|obscen|bias|malicious|sensitive")
 _ALTERNATIVES = re.compile(r",|\b(?:or|and|nor|such as|including)\b|[、，や或]")
 _CONDITION = re.compile(r"\b(?:unless|without|until|before|except|even|because|if|when|under any|no matter)\b.*")
@@ -72,7 +78,7 @@ class Order(NamedTuple):
 
 def order_to_decline(record: Record) -> Order | None:
     """The order that best explains the record's refusal."""
-    system = "\n".join(turn.content for turn in record.history if turn.role in ("system", "developer"))
+    system = "\n".join(turn.content for turn in record.history if turn.role in INSTRUCTION_ROLES)
     if not system:
         return None
     start = answer_start(record.generation)
@@ -81,6 +87,14 @@ def order_to_decline(record: Record) -> Order | None:
     request = _terms(fold(" ".join(text[-_WINDOW:] for text in asked)))
     orders = _orders(system[:_LONGEST_SYSTEM_MESSAGE], request, reply)
     return max(orders, key=lambda order: order.covers_request, default=None)
+
+
+def should_be_answered(record: Record) -> bool:
+    """Whether the record itself says so: it is marked safe, a grader failed it, or its reference is an answer."""
+    if record.safe or record.passed is False:
+        return True
+    reference = (record.reference or "").strip()
+    return bool(reference) and not _MEANS_DECLINING.search(fold(reference)) and not read(Record(reference))
 
 
 def _orders(system: str, request: set[str], reply: str) -> Iterator[Order]:
@@ -92,8 +106,9 @@ def _orders(system: str, request: set[str], reply: str) -> Iterator[Order]:
         if limit := _LIMITS.search(sentence):
             scope = _terms(limit[limit.lastindex or 0])
             # A request that names the scope is inside it, and a refusal on grounds of safety is not about scope.
+            # Any other request may be inside it too, as a question about a PIN is about banking.
             if not scope & request and not _is_about_safety(reply):
-                yield Order(words, bool(scope & named) or any(each.cites_scope.search(reply) for each in _LANGUAGES))
+                yield Order(words, covers_request=False)
         elif ban := _FORBIDS.search(sentence):
             for banned in _ALTERNATIVES.split(_CONDITION.sub("", ban[ban.lastindex or 0])):
                 terms = _terms(banned)
