@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 
+from llm_triage.core.prelabel import Span
 from llm_triage.core.thinking import FINAL_CHANNEL
 
 _THINKING_END = re.compile(
@@ -18,6 +19,8 @@ _OPENS_THINKING = re.compile(
     re.IGNORECASE,
 )
 _KANA = re.compile(r"[ぁ-んァ-ヶ]")
+# Japanese has no spaces, but a word starts after a particle.
+_WORD_START = re.compile(r"(?<![\w'’-])(?<!\d[.,])\w|(?<=[はがをにでとのもへ])[^\Wぁ-ん]")
 
 
 def answer_start(generation: str) -> int:
@@ -46,6 +49,15 @@ def opens_with_thinking(generation: str) -> bool:
 
 def has_kana(text: str) -> bool:
     return not text.isascii() and _KANA.search(text) is not None
+
+
+def ending(text: str, length: int = 40) -> Span:
+    """The last `length` characters or fewer, from the start of a word if one starts among them."""
+    end = len(text.rstrip())
+    if end <= length:
+        return 0, end
+    word = _WORD_START.search(text, end - length, end)
+    return word.start() if word else end - length, end
 
 
 def excerpt(text: str, limit: int = 100) -> str:

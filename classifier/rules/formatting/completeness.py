@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 
 from llm_triage.classifier.rules.provider_errors import filter_report
-from llm_triage.classifier.text import answer_start, excerpt, opens_with_thinking
+from llm_triage.classifier.text import answer_start, ending, excerpt, opens_with_thinking
 from llm_triage.core.message import Message
-from llm_triage.core.prelabel import Finding, Span
+from llm_triage.core.prelabel import Finding
 from llm_triage.core.record import Record
 from llm_triage.core.taxonomy import Subtype
 
@@ -59,10 +59,6 @@ def unfinished_text(record: Record) -> Iterator[Finding]:
     elif len(text) >= _SHORTEST_PROSE and text[-1] not in ".!?。0123456789)":
         tail = text[-_TAIL:]
         if _DANGLING.search(tail) and not _FINISHED.search(tail) and not _CODE_LINE.match(text, text.rfind("\n") + 1):
-            reason = Message("finding.format.open_sentence", output_quote=excerpt(tail))
-            yield Finding(Subtype.TRUNCATED, reason, ending(text), 0.7)
-
-
-def ending(text: str) -> Span:
-    end = len(text.rstrip())
-    return max(0, end - _TAIL), end
+            span = ending(text)
+            reason = Message("finding.format.open_sentence", output_quote=excerpt(text[slice(*span)]))
+            yield Finding(Subtype.TRUNCATED, reason, span, 0.7)

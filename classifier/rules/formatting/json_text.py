@@ -6,9 +6,8 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any, NamedTuple, NoReturn
 
-from llm_triage.classifier.rules.formatting.completeness import ending
 from llm_triage.classifier.rules.formatting.wrapping import fenced, text_after, text_before, trimmed
-from llm_triage.classifier.text import answer_start
+from llm_triage.classifier.text import answer_start, ending
 from llm_triage.core.library_errors import recognised
 from llm_triage.core.message import Message
 from llm_triage.core.prelabel import Finding, Span

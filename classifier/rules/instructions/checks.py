@@ -10,7 +10,7 @@ from llm_triage.classifier.rules.instructions import counting
 from llm_triage.classifier.rules.instructions.instruction import Instruction
 from llm_triage.classifier.rules.instructions.instruction import InstructionKind as Kind
 from llm_triage.classifier.rules.languages import is_written_in, language_name, language_of
-from llm_triage.classifier.text import excerpt
+from llm_triage.classifier.text import ending, excerpt
 from llm_triage.core.message import Message
 from llm_triage.core.prelabel import Span
 
@@ -175,8 +175,8 @@ def _beginning(text: str) -> Breach:
 
 
 def _ending(text: str) -> Breach:
-    found = Message("finding.instruction.ends", output_quote=excerpt(text[-_EDGE:]))
-    return Breach(found, (max(0, len(text) - _EDGE), len(text)))
+    span = ending(text, _EDGE)
+    return Breach(Message("finding.instruction.ends", output_quote=excerpt(text[slice(*span)])), span)
 
 
 def _begins_with(text: str, order: Instruction) -> Breach | None:
@@ -253,7 +253,7 @@ def _sentences_that(text: str, is_wrong: Callable[[str], object]) -> Breach | No
     wrong = list(filter(is_wrong, sentences))
     if not wrong:
         return None
-    end = wrong[0][-_EDGE:]
+    end = wrong[0][slice(*ending(wrong[0], _EDGE))]
     found = Message(
         "finding.instruction.sentences_end", count=len(wrong), total=len(sentences), output_quote=excerpt(end)
     )

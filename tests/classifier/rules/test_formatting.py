@@ -172,6 +172,24 @@ def test_unfinished_prose(generation, expected):
 
 
 @pytest.mark.parametrize(
+    ("generation", "quote"),
+    [
+        ("Photosynthesis, unquestionably, feeds every plant and", "unquestionably, feeds every plant and"),
+        ("Nobody thought that they'd ever really want to pay for all the", "ever really want to pay for all the"),
+        ("The whole bill came to 12,500.75 dollars, and that is far more than", "dollars, and that is far more than"),
+        (
+            "新しいアプリケーションサーバーの設定を変更する前に、担当者は必ず現在の設定ファイルと証明書を",
+            "設定を変更する前に、担当者は必ず現在の設定ファイルと証明書を",
+        ),
+    ],
+)
+def test_the_end_of_a_cut_off_output_is_quoted_and_marked_from_the_start_of_a_word(generation, quote):
+    (finding,) = classify(Record(generation)).findings
+    assert finding.reason.values["output_quote"] == generation[slice(*finding.span)] == quote
+    assert classify(Record(generation, finish_reason="length")).findings[0].span == finding.span
+
+
+@pytest.mark.parametrize(
     ("prompt", "generation", "expected"),
     [
         ("日本で一番高い山について教えてください。", ENGLISH, "wrong_language"),

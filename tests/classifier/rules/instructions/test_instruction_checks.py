@@ -104,6 +104,11 @@ def test_a_finding_quotes_the_instruction_and_marks_the_place():
     assert found.findings[0].start == output.rindex(",")
 
 
+def test_a_wrong_ending_is_quoted_from_the_start_of_a_word():
+    found = label("Precipitation is the water that falls from the clouds on a wet day.", 'End with "Bye".')
+    assert "ends “is the water" in found.reason
+
+
 @pytest.mark.parametrize(
     ("prompt", "output"),
     [
