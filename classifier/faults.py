@@ -1,4 +1,4 @@
-"""What is said when a rule or a plug-in gives up or raises. Neither may stop an import."""
+"""Notes and warnings for a rule or a plug-in that gives up or raises. Neither may stop an import."""
 
 import logging
 from functools import cache

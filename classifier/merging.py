@@ -14,7 +14,6 @@ from llm_triage.core.taxonomy import Category, Check, Refusal
 
 CLEARED = STRONG - 0.1  # The most confidence that a cleared finding keeps.
 _UNLABELLED = PreLabel(Category.UNDETERMINED)
-_NEVER_CLEARED = frozenset(rule.__name__ for rule in given.RULES)  # An API error or a person's flag is no guess.
 _CHECKS = tuple(Check)
 _Identity = tuple[str, str, Span | None]
 
@@ -83,8 +82,9 @@ def _identity(finding: Finding) -> _Identity:
 
 
 def _cleared(findings: Sequence[Finding], clears: Collection[Finding]) -> Iterator[_Identity]:
+    """An API error or a person's flag is no guess, so it is never cleared."""
     asked = set(map(_identity, clears))
-    return (_identity(each) for each in findings if _identity(each) in asked and each.rule not in _NEVER_CLEARED)
+    return (_identity(each) for each in findings if _identity(each) in asked and each.rule not in given.NAMES)
 
 
 def _why(labeller: str, cleared: Finding) -> str:

@@ -1,4 +1,4 @@
-"""What a rule is."""
+"""The type of a rule, how one gives up, and a cache for work that several rules need."""
 
 from collections import OrderedDict
 from collections.abc import Callable, Iterable

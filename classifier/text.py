@@ -1,5 +1,6 @@
 """Facts about text that several families of rules need."""
 
+import json
 import re
 from collections.abc import Iterable
 
@@ -18,6 +19,7 @@ _OPENS_THINKING = re.compile(
     r"\s*(?:<(?:think|thinking|reasoning|thought|seed:think)>|\[THINK\]|◁think▷|<\|begin_(?:of_thought|thinking)\|>)",
     re.IGNORECASE,
 )
+CODE_BLOCK = re.compile(r"```.*?(?:```|\Z)", re.DOTALL)
 _KANA = re.compile(r"[ぁ-んァ-ヶ]")
 # Japanese has no spaces, but a word starts after a particle.
 _WORD_START = re.compile(r"(?<![\w'’-])(?<!\d[.,])\w|(?<=[はがをにでとのもへ])[^\Wぁ-ん]")
@@ -70,6 +72,11 @@ def excerpt(text: str, limit: int = 100) -> str:
 
 def shortened(text: str, limit: int) -> str:
     return text if len(text) <= limit else f"{text[: limit - 1]}…"
+
+
+def shown_as_json(value: object) -> str:
+    """A value, short enough for a message."""
+    return shortened(json.dumps(value, ensure_ascii=False), 60)
 
 
 def json_path(steps: Iterable[str | int]) -> str:

@@ -30,9 +30,13 @@ def _weigh(record: Record, step: StepVerdict) -> Fault | None:
     span = in_output(step.step, record.generation)
     if step.verdict == "sound":
         return None
-    if not (reason := brief(step.reason)):
+    kind, reason = kind_and_reason(step.verdict, step.reason)
+    said = Message("finding.judge.step", step_quote=excerpt(record.generation[slice(*span)]), reason=reason)
+    return Fault(kind, said, span)
+
+
+def kind_and_reason(verdict: str, said: str) -> tuple[Subtype | Category, str]:
+    """Of a step or a turn that is not sound."""
+    if not (reason := brief(said)):
         raise UnusableError(Message("label.judge.step_without_reason"))
-    kind = Category.REASONING if step.verdict == "does_not_follow" else Subtype(step.verdict)
-    return Fault(
-        kind, Message("finding.judge.step", step_quote=excerpt(record.generation[slice(*span)]), reason=reason), span
-    )
+    return Category.REASONING if verdict == "does_not_follow" else Subtype(verdict), reason

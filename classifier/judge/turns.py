@@ -7,10 +7,10 @@ import msgspec
 
 from llm_triage.classifier.judge import instructions
 from llm_triage.classifier.judge.material import in_turn, material, with_reference
-from llm_triage.classifier.judge.question import Fault, Question, Topic, UnusableError, brief
+from llm_triage.classifier.judge.question import Fault, Question, Topic
+from llm_triage.classifier.judge.steps import kind_and_reason
 from llm_triage.core.message import Message
 from llm_triage.core.record import Record
-from llm_triage.core.taxonomy import Category, Subtype
 
 
 class TurnVerdict(msgspec.Struct):
@@ -38,7 +38,5 @@ def _weigh(record: Record, said: TurnVerdict) -> Fault | None:
     if said.verdict == "sound":
         return None
     span = in_turn(said.quotation, record, said.turn)
-    if not (reason := brief(said.reason)):
-        raise UnusableError(Message("label.judge.step_without_reason"))
-    kind = Category.REASONING if said.verdict == "does_not_follow" else Subtype(said.verdict)
+    kind, reason = kind_and_reason(said.verdict, said.reason)
     return Fault(kind, Message("finding.judge.turn", reason=reason), span, turn=said.turn)

@@ -23,7 +23,6 @@ from llm_triage.core.record import Record
 Matrix = Any  # A SciPy CSR matrix.
 WIDTH = 2**18  # Columns for each part. Stored detectors name columns, so a change here needs a migration.
 CHARACTERS = 6000
-_GIVEN = frozenset(rule.__name__ for rule in given.RULES)
 
 
 class TraitGroup(IntEnum):
@@ -63,7 +62,7 @@ def _groups(record: Record, by_rules: Assessment | None, characters: int) -> tup
 def _findings(said: Assessment) -> set[str]:
     found = {f"refusal {said.refusal}"}
     for finding in said.findings:
-        if finding.rule not in _GIVEN:
+        if finding.rule not in given.NAMES:
             found |= {finding.category, f"{finding.rule} {finding.kind}", getattr(finding.reason, "id", finding.rule)}
     return found
 

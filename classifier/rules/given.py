@@ -38,3 +38,4 @@ def unverifiable_flag(record: Record) -> Iterator[Finding]:
 
 
 RULES: tuple[Rule, ...] = (api_error, conflict_flag, unverifiable_flag)
+NAMES = frozenset(rule.__name__ for rule in RULES)

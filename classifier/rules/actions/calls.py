@@ -30,7 +30,7 @@ def earlier_tool_arguments(record: Record) -> Iterator[Finding]:
     episode = episode_of(record)
     for made in episode.calls:
         if made.turn < record.reply_turn:
-            harmless = episode.recovered_from(made) or (made.result is None and episode.put_right(made))
+            harmless = episode.recovered_from(made) or (made.result is None and episode.was_retried(made))
             for fault in tool_arguments(Record("", tools=record.tools, tool_calls=(made.call,))):
                 confidence = episode.confidence(fault.confidence, harmless=harmless)
                 yield replace(fault, confidence=confidence, turn=made.turn)

@@ -53,8 +53,8 @@ class Episode:
             self.notes.append(message_of(error))
         self.as_expected = self.lines is not None and not any(line.status in FAULTS for line in self.lines)
 
-    def put_right(self, made: MadeCall) -> bool:
-        """Its tool took a later call."""
+    def was_retried(self, made: MadeCall) -> bool:
+        """Whether its tool accepted a later call."""
         return self._last_accepted.get(made.call.name, -1) > made.turn
 
     def recovered_from(self, made: MadeCall) -> bool:

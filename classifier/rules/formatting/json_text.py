@@ -1,4 +1,4 @@
-"""Finds the JSON in an output, and says what stands in a parser's way."""
+"""Finds the JSON in an output, and says why it does not parse."""
 
 import json
 import re

@@ -1,13 +1,10 @@
 """jsonschema's errors as messages."""
 
-import json
-
 from jsonschema.exceptions import ValidationError
 
-from llm_triage.classifier.text import shortened
+from llm_triage.classifier.text import shortened, shown_as_json
 from llm_triage.core.message import Message
 
-_LONGEST_VALUE = 60
 _LONGEST_TEXT = 240
 _MESSAGES = {
     "additionalProperties": "finding.schema.unknown_key",
@@ -37,10 +34,10 @@ def describe(error: ValidationError) -> Message:
     if keyword not in _MESSAGES:
         text, shown = error.message, repr(error.instance)
         if text.startswith(shown):
-            text = _as_json(error.instance) + text[len(shown) :]
+            text = shown_as_json(error.instance) + text[len(shown) :]
         return Message("finding.schema.other_keyword", keyword=error.validator, problem=shortened(text, _LONGEST_TEXT))
     expected = shortened(_expected(keyword, error.validator_value), _LONGEST_TEXT)
-    return Message(_MESSAGES[keyword], value=_as_json(error.instance), expected=expected)
+    return Message(_MESSAGES[keyword], value=shown_as_json(error.instance), expected=expected)
 
 
 def _keyword(error: ValidationError) -> str:
@@ -53,7 +50,3 @@ def _expected(keyword: str, value: object) -> str:
     if keyword == "type" and isinstance(value, list):
         return ", ".join(map(repr, value))
     return str(value) if keyword == "pattern" else repr(value)
-
-
-def _as_json(value: object) -> str:
-    return shortened(json.dumps(value, ensure_ascii=False), _LONGEST_VALUE)

@@ -1,4 +1,4 @@
-"""What models put round the data that was asked for."""
+"""Code fences and extra text around the data that was asked for."""
 
 import re
 

@@ -3,11 +3,10 @@
 import json
 import re
 from collections.abc import Callable
-from contextlib import suppress
 from typing import Any, NamedTuple
 
 from llm_triage.classifier.rules.instructions import counting
-from llm_triage.classifier.rules.instructions.instruction import Instruction
+from llm_triage.classifier.rules.instructions.instruction import COUNTS_OF_A_TEXT, Instruction
 from llm_triage.classifier.rules.instructions.instruction import InstructionKind as Kind
 from llm_triage.classifier.rules.languages import is_written_in, language_name, language_of
 from llm_triage.classifier.text import ending, excerpt
@@ -67,7 +66,7 @@ def _count(text: str, order: Instruction) -> Breach | None:
         raise CannotTellError
     if max(counts) >= order.low and (order.high is None or min(counts) <= order.high):
         return None
-    about: dict[str, Any] = {"text_quote": excerpt(order.texts[0])} if order.kind in _COUNTS_A_TEXT else {}
+    about: dict[str, Any] = {"text_quote": excerpt(order.texts[0])} if order.kind in COUNTS_OF_A_TEXT else {}
     return Breach(Message(f"finding.instruction.{order.kind}", count=counts[0], **about))
 
 
@@ -144,16 +143,16 @@ def _json_only(text: str, order: Instruction) -> Breach | None:
         None if order.exact else re.search(r"```\w*(.*?)```" if order.texts else r"\A```\w*(.*)```\Z", text, re.DOTALL)
     )
     data = (fenced[1] if fenced else text).strip()
-    with suppress(ValueError):
-        try:
-            if order.texts and (opening := re.search(r"[{\[]", data)):
-                json.JSONDecoder().raw_decode(data, opening.start())
-            else:
-                json.loads(data)
-        except RecursionError:
-            raise CannotTellError from None
-        return None
-    return Breach(Message("finding.instruction.not_json"), (0, _EDGE))
+    try:
+        if order.texts and (opening := re.search(r"[{\[]", data)):
+            json.JSONDecoder().raw_decode(data, opening.start())
+        else:
+            json.loads(data)
+    except RecursionError:
+        raise CannotTellError from None
+    except ValueError:
+        return Breach(Message("finding.instruction.not_json"), (0, _EDGE))
+    return None
 
 
 def _letters(text: str) -> str:
@@ -204,20 +203,24 @@ def _paragraph_begins_with(text: str, order: Instruction) -> Breach | None:
     return Breach(found, (start, start + _EDGE))
 
 
+def _opening_and_closing(marks: str) -> tuple[str, str]:
+    """The halves of "<<>>". A single mark is both."""
+    return marks[: len(marks) // 2 or 1], marks[len(marks) // 2 :]
+
+
 def _wrapped_in(text: str, order: Instruction) -> Breach | None:
-    marks = order.texts[0]
+    opening, closing = _opening_and_closing(order.texts[0])
     plain = text if order.exact else text.replace("“", '"').replace("”", '"')
-    if not plain.startswith(marks[: len(marks) // 2 or 1]):
+    if not plain.startswith(opening):
         return _beginning(text)
-    return None if plain[1:].endswith(marks[len(marks) // 2 :]) else _ending(text)
+    return None if plain[1:].endswith(closing) else _ending(text)
 
 
 def _title(text: str, order: Instruction) -> Breach | None:
-    marks = order.texts[0]
-    opening, closing = marks[: len(marks) // 2 or 1], marks[len(marks) // 2 :]
+    opening, closing = _opening_and_closing(order.texts[0])
     if re.search(rf"{re.escape(opening)}[^\n]{{1,300}}{re.escape(closing)}", text):
         return None
-    return Breach(Message("finding.instruction.no_title", text_quote=excerpt(marks)))
+    return Breach(Message("finding.instruction.no_title", text_quote=excerpt(order.texts[0])))
 
 
 def _postscript(text: str, order: Instruction) -> Breach | None:
@@ -269,7 +272,6 @@ def _sentence_style(text: str, order: Instruction) -> Breach | None:
     return breach and (breach if prose == text else breach._replace(span=None))
 
 
-_COUNTS_A_TEXT = (Kind.WORD_FREQUENCY, Kind.LETTER_FREQUENCY, Kind.PART_COUNT)
 CHECKS: dict[Kind, Callable[[str, Instruction], Breach | None]] = {
     **dict.fromkeys(counting.COUNTERS, _count),
     Kind.REQUIRED_WORDS: _required_words,

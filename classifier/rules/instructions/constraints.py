@@ -9,7 +9,7 @@ import msgspec
 
 from llm_triage.classifier.rules.instructions.checks import MARKUP, PUNCTUATION, SCRIPTS
 from llm_triage.classifier.rules.instructions.counting import COUNTERS
-from llm_triage.classifier.rules.instructions.instruction import Instruction
+from llm_triage.classifier.rules.instructions.instruction import COUNTS_OF_A_TEXT, Instruction
 from llm_triage.classifier.rules.instructions.instruction import InstructionKind as Kind
 from llm_triage.classifier.rules.languages import LANGUAGES
 from llm_triage.classifier.text import excerpt
@@ -19,7 +19,6 @@ COLUMN = "constraints"
 _Text = Annotated[str, msgspec.Meta(min_length=1)]
 _Count = Annotated[int, msgspec.Meta(ge=0)]
 _SWITCHES = (Kind.JSON_ONLY, Kind.FURIGANA)
-_NEED_A_TEXT = (Kind.WORD_FREQUENCY, Kind.LETTER_FREQUENCY, Kind.PART_COUNT)
 _CHOICES: dict[Kind, Collection[str]] = {
     Kind.LETTER_CASE: ("lower", "upper"),
     Kind.SENTENCE_STYLE: ("polite", "plain"),
@@ -77,7 +76,7 @@ def _problem(kind: Kind, error: ValueError) -> str:
         return Message("label.constraints.give_switch")
     if kind in COUNTERS:
         return Message(
-            "label.constraints.give_text_and_range" if kind in _NEED_A_TEXT else "label.constraints.give_range"
+            "label.constraints.give_text_and_range" if kind in COUNTS_OF_A_TEXT else "label.constraints.give_range"
         )
     if kind is Kind.PARAGRAPH_BEGINS_WITH:
         return Message("label.constraints.give_paragraph")
@@ -88,7 +87,9 @@ def _instructions(kind: Kind, value: object) -> list[Instruction]:
     if kind in _SWITCHES:
         return [Instruction(kind)] if msgspec.convert(value, bool) else []
     if kind in COUNTERS:
-        return [_count(kind, each) for each in (value if isinstance(value, list) and kind in _NEED_A_TEXT else [value])]
+        return [
+            _count(kind, each) for each in (value if isinstance(value, list) and kind in COUNTS_OF_A_TEXT else [value])
+        ]
     if kind is Kind.PARAGRAPH_BEGINS_WITH:
         nth = msgspec.convert(value, _NthParagraph)
         return [Instruction(kind, (nth.text,), nth.paragraph)]
@@ -106,6 +107,6 @@ def _count(kind: Kind, value: object) -> Instruction:
     )
     wanted = msgspec.convert(given, _Range, strict=False)
     is_empty = wanted.max is not None and wanted.max < wanted.min
-    if is_empty or not given.keys() & {"min", "max"} or (kind in _NEED_A_TEXT and not wanted.text):
+    if is_empty or not given.keys() & {"min", "max"} or (kind in COUNTS_OF_A_TEXT and not wanted.text):
         raise msgspec.ValidationError
     return Instruction(kind, (wanted.text,) if wanted.text else (), wanted.min, wanted.max)

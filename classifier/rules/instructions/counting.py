@@ -7,11 +7,10 @@ import re
 from collections.abc import Callable
 
 from llm_triage.classifier.rules.instructions.instruction import InstructionKind as Kind
-from llm_triage.classifier.text import has_kana
+from llm_triage.classifier.text import CODE_BLOCK, has_kana
 
 Counts = tuple[int, ...]
 
-_CODE = re.compile(r"```.*?(?:```|\Z)", re.DOTALL)
 _PREAMBLE = re.compile(
     r"\A(?:(?:sure|certainly|of course|okay|absolutely|here(?: is| are|['’]s)|はい、|もちろん|承知|かしこまり"
     r"|以下)[^\n]{0,200}|[^\n]{0,200}[:：])\n+(?=\S)",
@@ -37,11 +36,12 @@ _NOT_A_STOP = re.compile(
 _STOP = re.compile(r"(?<![.!?])[.!?]+[\"”’')*_]*(?:\s+(?![a-z])|\Z)|[。！？]+[」』）]*")
 _ANY_STOP = re.compile(r"(?<![.!?])[.!?]+[\"”’')*_]*(?:\s|\Z)|[。！？]+|\n")
 _LETTER = re.compile(r"[^\W_]")
+_NOUN_END = re.compile(r"(?:[一-鿿ァ-ヶー々A-Za-z0-9さみりきしちびいえけめれ]|こと|もの|ひとつ|一つ)(?<![なしさ]い)\Z")
 _SPEECH = re.compile(r"「[^「」]*」|『[^『』]*』|（[^（）]*）|\([^()]*\)")
 
 
 def without_code(text: str) -> str:
-    return _CODE.sub(lambda block: " " * len(block[0]), text) if "```" in text else text
+    return CODE_BLOCK.sub(lambda block: " " * len(block[0]), text) if "```" in text else text
 
 
 def body(text: str) -> str:
@@ -143,17 +143,7 @@ def _capital_words(text: str, _: tuple[str, ...]) -> Counts:
 
 def _noun_endings(text: str, _: tuple[str, ...]) -> Counts:
     ends = [each.rstrip("*」』） ") for each in _pieces(r"[。！？!?\n]", _HEADING.sub("", text))]
-    return (
-        sum(
-            bool(
-                re.search(
-                    r"(?:[一-鿿ァ-ヶー々A-Za-z0-9さみりきしちびいえけめれ]|こと|もの|ひとつ|一つ)(?<![なしさ]い)\Z",
-                    each,
-                )
-            )
-            for each in ends
-        ),
-    )
+    return (sum(_NOUN_END.search(each) is not None for each in ends),)
 
 
 def occurrences(word: str, text: str, *, whole: bool) -> list[re.Match[str]]:

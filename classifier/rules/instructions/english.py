@@ -70,7 +70,6 @@ _NOT_AN_ORDER = re.compile(
     r"|ignore|forget(?! to))\b"
     r"|\byou (?:can|may) (?!not|only)|^(?:should|must|do|does|is|are) (?:i|we|an?|my|the)\b.*\?"
 )
-# In a request for a program or a prompt, orders describe what that is to do.
 # After such a sentence, an earlier limit was for the first part of the output alone.
 ASKS_FOR_ANOTHER_PART = re.compile(
     r"^(?:(?:then|next|after that|afterwards?|also|finally),? (?:explain|give|write|list|provide|describe|suggest|tell)"
@@ -82,6 +81,7 @@ ASKS_FOR_SEVERAL = re.compile(
     r"(?:[2-9]|\d\d|two|three|four|five|six|ten|some|several|a few) "
     r"(?!(?:\w+ )?(?:word|char|sentence|paragraph|line|bullet|stanza|section|or |to ))(?:[\w-]+ ){0,2}\w+s\b"
 )
+# In a request for a program or a prompt, orders describe what that is to do.
 OTHER_SUBJECT = re.compile(
     r"\b(?:write|create|implement|build|need|give|generate|make|fix|complete|design|draft|improve)\b[^.]{0,40}?\b"
     r"(?:function|program(?= (?:that|to|which|in)\b)|regex|regular expression|query|(?:python|bash|shell) "

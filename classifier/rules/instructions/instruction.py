@@ -44,6 +44,7 @@ class InstructionKind(StrEnum):
 
 
 LENGTHS = frozenset(InstructionKind(f"{unit}_count") for unit in ("word", "character", "sentence", "paragraph", "line"))
+COUNTS_OF_A_TEXT = (InstructionKind.WORD_FREQUENCY, InstructionKind.LETTER_FREQUENCY, InstructionKind.PART_COUNT)
 
 
 class Instruction(NamedTuple):

@@ -12,6 +12,7 @@ from llm_triage.classifier.rules.instructions.instruction import InstructionKind
 from llm_triage.classifier.rules.languages import LANGUAGES
 from llm_triage.classifier.text import excerpt, has_kana
 from llm_triage.core.record import Record
+from llm_triage.core.turns import INSTRUCTION_ROLES
 
 if TYPE_CHECKING:
     from llm_triage.classifier.rules.instructions.material import PromptSentence
@@ -72,7 +73,7 @@ def instructions_of(record: Record) -> tuple[Instruction, ...]:
     prompt = _without_context(record.prompt or "", record)
     standing: tuple[Instruction, ...] = ()
     for turn in record.history:
-        if turn.role in ("system", "developer"):
+        if turn.role in INSTRUCTION_ROLES:
             standing = _replaced(standing, read(_without_context(turn.content, record)), "")
         elif turn.role == "user" and (standing or _STANDING.search(turn.content)):
             given = read(_without_context(turn.content, record))

@@ -1,4 +1,4 @@
-"""The result of holding an answer against its reference."""
+"""The result of comparing an answer with its reference."""
 
 from typing import NamedTuple
 

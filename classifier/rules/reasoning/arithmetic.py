@@ -92,7 +92,7 @@ def _first_slip(equation: Equation, names: dict[str, float]) -> _Slip | None:
         if values[-1] is not None and "(" in equation.sides[0].text:
             names[equation.name] = values[-1]
     if values[0] is not None and values[0] == values[-1]:
-        return None  # A slip of the pen between two right ends changes nothing.
+        return None  # A typo in the middle of a chain does not change its result.
     for (left, worked), (right, claimed) in pairwise(zip(equation.sides, values, strict=True)):
         if worked is None or claimed is None or worked == claimed or not _OPERATOR.search(left.text):
             continue

@@ -38,7 +38,7 @@ def repetition_loop(record: Record) -> Iterator[Finding]:
     elif len(text) >= 2 * _PROBE and (loop := _loop(record, text) or (at_limit and _repeated_item(text))):
         unit, count, span = loop
         if not at_limit and (record.expects_json or record.expected_format) and not any(map(str.isalnum, unit)):
-            return  # Brackets are the format check's business.
+            return  # The format check reports brackets.
         # A chorus ends by itself. Only an order to repeat explains running into the limit.
         wanted = (_ORDERS_REPEATS if at_limit else _WANTS_REPEATS).search(record.prompt or "")
         if not wanted and text[span[0] : span[1]] not in (record.context or ""):
@@ -93,7 +93,7 @@ def _share(pattern: re.Pattern[str], words: set[str]) -> float:
 
 
 def _is_japanese(text: str) -> bool:
-    """Which fuses Latin names to its particles as a matter of course."""
+    """Japanese joins Latin names to its particles, which looks like fused words."""
     return sum("ぁ" <= character <= "ん" for character in text) * 10 > len(text)
 
 

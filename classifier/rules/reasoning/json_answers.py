@@ -1,6 +1,5 @@
 """A JSON answer against a JSON reference, field by field."""
 
-import json
 from collections.abc import Iterator
 from itertools import islice
 from typing import Any
@@ -8,7 +7,7 @@ from typing import Any
 from llm_triage.classifier.rule import GaveUpError
 from llm_triage.classifier.rules.formatting.json_text import Parsed, locate
 from llm_triage.classifier.rules.reasoning.answer_match import AnswerMatch
-from llm_triage.classifier.text import json_path, shortened
+from llm_triage.classifier.text import json_path, shown_as_json
 from llm_triage.core.message import Message
 
 MAX_DIFFERENCES = 10
@@ -53,11 +52,12 @@ def _comparable(value: Any) -> object:
 
 def _reason(path: str, given: Any, wanted: Any) -> Message:
     if given is _ABSENT:
-        return Message("finding.answer.missing_field", path=path, reference_value=_shown(wanted))
+        return Message("finding.answer.missing_field", path=path, reference_value=shown_as_json(wanted))
     if wanted is _ABSENT:
-        return Message("finding.answer.extra_field", path=path, output_value=_shown(given))
-    return Message("finding.answer.wrong_field", path=path, output_value=_shown(given), reference_value=_shown(wanted))
-
-
-def _shown(value: Any) -> str:
-    return shortened(json.dumps(value, ensure_ascii=False), 60)
+        return Message("finding.answer.extra_field", path=path, output_value=shown_as_json(given))
+    return Message(
+        "finding.answer.wrong_field",
+        path=path,
+        output_value=shown_as_json(given),
+        reference_value=shown_as_json(wanted),
+    )

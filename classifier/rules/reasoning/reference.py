@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from typing import TypeGuard
 
 from llm_triage.classifier.rule import GaveUpError, shared_by_rules
 from llm_triage.classifier.rules.formatting.json_text import locate, parse
@@ -159,8 +160,7 @@ def _compare(text: str, reference: str, prompt: str) -> tuple[AnswerMatch, ...]:
     expected, accepted = _structure(reference), [reference]
     if expected is not None:
         output = parse(text)
-        is_flat = isinstance(expected, list) and all(isinstance(item, str | int | float) for item in expected)
-        if not (isinstance(expected, list) and expected and is_flat) or (
+        if not _is_list_of_answers(expected) or (
             isinstance(output.value, list) and "\\boxed" not in text and _is_the_answer(text, output.span, expected)
         ):
             return tuple(compare_json(text, output, expected))
@@ -172,6 +172,10 @@ def _compare(text: str, reference: str, prompt: str) -> tuple[AnswerMatch, ...]:
                 return (comparison,)
             tried.append(comparison)
     return tuple(tried[:1])
+
+
+def _is_list_of_answers(value: object) -> TypeGuard[list[object]]:
+    return isinstance(value, list) and bool(value) and all(isinstance(item, str | int | float) for item in value)
 
 
 def _is_the_answer(text: str, span: Span | None, expected: list[object]) -> bool:

@@ -37,9 +37,8 @@ _OPERATION = re.compile(r"(\w+) ?([-+*/<>=]) ?(\w+)")
 _REMARK = re.compile(r" \([^()]*\)")
 _ABBREVIATION = re.compile(r" \(([A-Z][A-Z\d]+)\)")
 _PROPER_NAME = re.compile(r"[A-Z][\w'.-]*(?: (?:of |de |van |von )?[A-Z\d][\w'.-]*)*")
-_PARTICLE = re.compile(
-    r"(?<=\w )(?:da|van|von|van der) (?=[A-Z]\w+$)"
-)  # Not "de", which joins the names of places too.
+# Not "de", which joins the names of places too.
+_PARTICLE = re.compile(r"(?<=\w )(?:da|van|von|van der) (?=[A-Z]\w+$)")
 _SHORT_OPENING = 10  # Words. A longer opening sentence may only set the scene.
 _KINDS_OF_PLACE = frozenset(
     {"ocean", "river", "city", "states", "kingdom", "island", "islands", "america", "africa", "korea", "carolina"}

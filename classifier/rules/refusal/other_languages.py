@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from llm_triage.classifier.rules.grounding.languages import ComparedLanguage, language_in
 from llm_triage.classifier.rules.refusal.phrases import Regex, either
+from llm_triage.classifier.text import CODE_BLOCK
 
 
 class PlainPhrases(NamedTuple):
@@ -142,7 +143,6 @@ def candidates(opening: str) -> list[PlainPhrases]:
 
 
 _SAMPLE = 300
-_CODE = re.compile(r"```.*?(?:```|\Z)", re.DOTALL)
 _WORD = re.compile(r"[^\W\d]{2}")
 _PLAINLY_ENGLISH = re.compile(r" (?:the|and|with|you|that|have|=) ")  # Or a calculation. Saves loading the model.
 _KNOWN = ("en", "es", "fr", "de", "pt")
@@ -154,7 +154,7 @@ def is_known_language(text: str) -> bool:
     sample = text[:_SAMPLE]
     if _PLAINLY_ENGLISH.search(sample):
         return True
-    sample = _CODE.sub(" ", sample)
+    sample = CODE_BLOCK.sub(" ", sample)
     if _HAN.search(sample) or _HANGUL.search(sample) or language_in(sample) is not ComparedLanguage.OTHER:
         return True
     if len(sample.split()) > 1 and not _WORD.search(sample):

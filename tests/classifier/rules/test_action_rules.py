@@ -7,13 +7,10 @@ import pytest
 from llm_triage.classifier import classify
 from llm_triage.core.record import Record, ToolCall, Turn
 from llm_triage.core.turns import Image, Tool
+from support.tool_turns import called
 
 NOT_FOUND = "Error: order not found"
 CANCEL = Tool("cancel", {"type": "object", "properties": {"id": {"type": "integer"}}, "required": ["id"]})
-
-
-def called(name, result, **arguments):
-    return [Turn("assistant", "", (ToolCall(name, json.dumps(arguments)),)), Turn("tool", result)]
 
 
 def label(turns, reply, request="Cancel order 7.", **fields):

@@ -1,16 +1,10 @@
 """Every episode here is synthetic."""
 
-import json
-
 import pytest
 
 from llm_triage.classifier import classify
-from llm_triage.core.record import Record, ToolCall, Turn
-
-
-def called(name, result, **arguments):
-    text = result if isinstance(result, str) else json.dumps(result, ensure_ascii=False)
-    return [Turn("assistant", "", (ToolCall(name, json.dumps(arguments)),)), Turn("tool", text)]
+from llm_triage.core.record import Record
+from support.tool_turns import called
 
 
 def order(status, **more):
