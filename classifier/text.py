@@ -32,7 +32,7 @@ def answer_start(generation: str) -> int:
             return final.end()
         if not channel["maybe"]:
             return len(generation)
-    if "/" not in generation and "<|" not in generation:
+    if "</" not in generation and "<|" not in generation and "[/" not in generation and "◁" not in generation:
         return 0
     return max((end.end() for end in _THINKING_END.finditer(generation)), default=0)
 

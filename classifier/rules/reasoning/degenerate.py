@@ -59,14 +59,14 @@ def _loop(record: Record, text: str) -> _Loop | None:
 def gibberish(record: Record) -> Iterator[Finding]:
     """Sampling that has run too hot gives fused fragments, none of which comes twice. Code repeats its names."""
     text = record.generation
-    if len(text) < 30:
+    if len(text) < 30 or record.expected_format or record.expects_json:
         return
     start = max(0, len(text) - _WINDOW)
     window = text[start:]
     tokens = window.split()
     if sum(map(_COMMON_WORDS.__contains__, tokens)) * 10 > len(tokens):
         return
-    if "```" in text or record.expects_json or record.expected_format or "://" in window:
+    if "```" in text or "://" in window:
         return
     words = _WORD.findall(window)
     distinct = set(words)

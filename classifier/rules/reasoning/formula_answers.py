@@ -1,8 +1,6 @@
-"""Answers that are formulas: finds them in an output, and writes them as LaTeX for `algebra`."""
+"""Answers that are formulas: finds them in an output, for `algebra` to compare."""
 
 import re
-
-import regex
 
 from llm_triage.classifier.rule import GaveUpError
 from llm_triage.classifier.rules.reasoning.answer_match import NO_ANSWER, AnswerMatch
@@ -12,9 +10,11 @@ from llm_triage.core.prelabel import Span
 
 MAX_FORMULA = 1000
 
-_NAMES = r"sqrt|pi|(?:arc)?(?:sin|cos|tan)h?|cot|sec|csc|log|ln|exp|alpha|beta|theta"
-_TEXT = r"\\(?:text(?:bf|it|rm|normal)?|mbox|math(?:rm|bf|it)) ?\{([^{}]*)\}"
-_NOT_VARIABLES = re.compile(rf"\\(?:begin|end|operatorname)\{{\w+\}}|{_TEXT}|\\[A-Za-z]+|(?<![a-z])(?:{_NAMES}|and|or)")
+FUNCTION_NAMES = r"sqrt|pi|(?:arc)?(?:sin|cos|tan)h?|cot|sec|csc|log|ln|exp|alpha|beta|theta"
+TEXT_COMMAND = r"\\(?:text(?:bf|it|rm|normal)?|mbox|math(?:rm|bf|it)) ?\{([^{}]*)\}"
+_NOT_VARIABLES = re.compile(
+    rf"\\(?:begin|end|operatorname)\{{\w+\}}|{TEXT_COMMAND}|\\[A-Za-z]+|(?<![a-z])(?:{FUNCTION_NAMES}|and|or)"
+)
 _SURE_SIGN = re.compile(r"\\[A-Za-z{]|[√π∞±≤≥≠∪]|[\w)}|] ?(?:[\^=]|[<>]=?) ?[-\w({\\.]|\d_\{?\d|\bsqrt\(|[a-z\d)][²³]")
 _LIKELY_SIGN = re.compile(
     r"[\w)] ?(?:[+*×÷·]|\*\*) ?[-\w(]|[\w)] [-/] [\w(]|[a-z)][-/][\da-z(]|\d[-/][a-z(]|\A-[a-z(]|\A-?[\d.]+ ?[a-z(]"
@@ -24,34 +24,14 @@ _TWO_WORDS = re.compile(r"[^\W\d_]{3,},? [^\W\d_]{2,}|[^\W\d_]{2,} [^\W\d_]{3,}|
 _SHORT_WORDS = "am|an|as|at|be|by|do|he|if|in|is|it|me|my|no|of|on|so|to|up|us|we|cm|km|kg|mm|ft|pm"
 _WORD = re.compile(rf"[^\W\d_]{{3}}|[A-Z]\w|\b(?:{_SHORT_WORDS})\b|[A-Z]-|\d(?:s|st|nd|rd|th)\b|:")
 _PROSE = re.compile(
-    rf"(?P<latex>\\(?:begin|end)\{{\w+\}}|{_TEXT}|\\[A-Za-z]+)"
-    rf"|(?<![\w^])(?!(?:{_NAMES})x?\b|and\b|or\b)"
+    rf"(?P<latex>\\(?:begin|end)\{{\w+\}}|{TEXT_COMMAND}|\\[A-Za-z]+)"
+    rf"|(?<![\w^])(?!(?:{FUNCTION_NAMES})x?\b|and\b|or\b)"
     rf"(?:[A-Za-z]+'[a-z]+|[A-Za-z]{{3,}}|(?i:{_SHORT_WORDS})|I(?= [a-z]))(?![\w^])"
     r"|[\u3001-\u9fff]+|:(?!\d)"
 )
 _EDGE = re.compile(r"(?:[\s,.;*`\"]|\b(?:and|or)\b)*")
-_MATHEMATICAL = re.compile(rf"[\d√π∞]|\\[A-Za-z]|\w ?[-+*/^=<>] ?[\w(]|\b(?:{_NAMES})\b|\$[a-z]\$")
+_MATHEMATICAL = re.compile(rf"[\d√π∞]|\\[A-Za-z]|\w ?[-+*/^=<>] ?[\w(]|\b(?:{FUNCTION_NAMES})\b|\$[a-z]\$")
 _NOT_THE_ANSWER = re.compile(r"(?:\b(?:not|for|when|where|if|since|because|rather than|instead of)|n't) \Z")
-
-_SYMBOLS = str.maketrans(
-    {"π": r"\pi ", "∞": r"\infty ", "±": r"\pm ", "≤": r"\le ", "≥": r"\ge ", "≠": r"\ne ", "∪": r"\cup ", "∈": r"\in "}
-    | {"×": "*", "·": "*", "÷": "/", "²": "^2", "³": "^3", "°": "", "θ": r"\theta ", "√": "sqrt", "$": "", "`": ""}
-)
-_AS_LATEX = [
-    (regex.compile(pattern), replacement)
-    for pattern, replacement in (
-        (r"(?<!\\)\\[()\[\],; ]|\\q?quad", " "),
-        (r"(?<=[\w)]) ?\*\* ?(?=[-\w(])", "^"),
-        (r"\*\*", ""),
-        (r"<=", r"\\le "),
-        (r">=", r"\\ge "),
-        (rf"(?<=[\w}})] *){_TEXT}(?:\^\{{?\d\}}?)?\s*\Z", ""),  # A unit.
-        (r"(?<=\S) +(?:[cmk]m|kg|ft|m/s)(?:\^\{?\d\}?)?\s*\Z", ""),
-        (rf"(?<![\\A-Za-z])({_NAMES})(?![a-z]{{2}})", r"\\\1 "),
-        (r"(\\sqrt|\^) *(\((?:[^()]++|(?2))*+\)|-?\d+(?:\.\d+)?|-[a-z])", r"\1{\2}"),
-        (r"\A\s*\{([^{}]*,[^{}]*)\}\s*\Z", r"\\{\1\\}"),
-    )
-]
 
 
 def without_text_commands(latex: str) -> str:
@@ -59,7 +39,7 @@ def without_text_commands(latex: str) -> str:
     if "\\" not in latex and not latex.endswith("$"):
         return latex
     latex = re.sub(r"\A\$+(.+?)\$+\Z|\A\\[(\[](.+)\\[)\]]\Z", r"\1\2", latex.strip())
-    latex = re.sub(r"\\! *|\^\{?(?:\\circ| ?(?:st|nd|rd|th))\}?", "", re.sub(_TEXT, r" \1", latex))
+    latex = re.sub(r"\\! *|\^\{?(?:\\circ| ?(?:st|nd|rd|th))\}?", "", re.sub(TEXT_COMMAND, r" \1", latex))
     return " ".join(re.sub(r"(?<!\\)\\[ ;]|~", " ", latex).split())
 
 
@@ -83,24 +63,17 @@ def compare_formula(text: str, start: int, reference: str, prompt: str) -> Answe
 def formula_verdict(text: str, span: Span, reference: str) -> AnswerMatch | None:
     """Compares the formula at `span`. None if the reference cannot be read."""
     from llm_triage.classifier.rules.reasoning.algebra import Equality, equality
+    from llm_triage.classifier.rules.reasoning.latex import as_latex
 
     answer = text[slice(*span)]
     if answer.replace(" ", "") == reference.replace(" ", ""):
         return AnswerMatch(True, span)
     if max(len(answer), len(reference)) > MAX_FORMULA:
         raise GaveUpError(Message("finding.gave_up.formula_too_long", limit=MAX_FORMULA))
-    result = equality(_as_latex(reference), _as_latex(answer))
+    result = equality(as_latex(reference), as_latex(answer))
     if result is Equality.UNREADABLE_REFERENCE:
         return None
     return AnswerMatch(result is Equality.EQUAL, span, 0.6 if result is Equality.UNREADABLE_ANSWER else 0.9)
-
-
-def _as_latex(formula: str) -> str:
-    formula = formula.replace(r"\$", "").translate(_SYMBOLS)
-    for pattern, replacement in _AS_LATEX:
-        while (rewritten := pattern.sub(replacement, formula)) != formula:  # Roots may be nested.
-            formula = rewritten
-    return formula.strip().rstrip(".")
 
 
 def _formulas(text: str, start: int, prompt: str) -> list[Span]:

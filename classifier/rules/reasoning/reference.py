@@ -265,12 +265,12 @@ def _compare_to_number(text: str, start: int, number: Numeral, reference: str, p
         value = reference[slice(*number.span)] if number.percent or number.decimals else str(number.value)
         return formula_verdict(text, stated, value)
     comparison = compare_number(text, start, number, prompt)
-    if comparison.matches and comparison.span and number.scale == 1 and not _NAMES_A_SCALE.search(prompt + reference):
+    if comparison.matches and comparison.span and number.scale == 1:
         # "5 million" is 5 only where the question counts in millions.
-        return comparison._replace(
-            matches=all(n.scale == 1 or n.value == number.value for n in numerals(text, *comparison.span))
-        )
-    if not comparison.matches and _YEAR.findall(text, start)[:1] == [reference] and "=" not in text:
+        is_scaled = any(n.scale > 1 and n.value != number.value for n in numerals(text, *comparison.span))
+        return comparison._replace(matches=not is_scaled or bool(_NAMES_A_SCALE.search(prompt + reference)))
+    is_year = not comparison.matches and _YEAR.fullmatch(reference)
+    if is_year and _YEAR.findall(text, start)[:1] == [reference] and "=" not in text:
         return compare_text(text, start, reference, prompt)  # A year is told first, and other numbers follow.
     return comparison
 

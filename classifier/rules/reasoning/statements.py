@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import islice
 
 from llm_triage.core.prelabel import Span
@@ -95,7 +96,7 @@ def after_withdrawn(text: str, start: int) -> int:
     if boxes := list(_BOX.finditer(text, start)):
         begin, end = _braced(text, boxes[-1].end())
         if end == len(text):
-            return begin if any(_labelled(text, begin, False)) else end
+            return begin if _labelled(text, begin, False) else end
         if _BLANK.fullmatch(text, begin, end):
             return end + 1
     ends_on_label = any(begin == len(text) for begin, _ in _labelled(text, max(start, len(text) - 40), False))
@@ -116,14 +117,16 @@ def _last_boxes(text: str, start: int) -> Span | None:
     return last if first is boxes[-1] else (first.start(), min(len(text), last[1] + 1))
 
 
-def _labelled(text: str, start: int, line_labels: bool) -> Iterator[Span]:
+@lru_cache(maxsize=8)  # Each kind of answer looks for the labels.
+def _labelled(text: str, start: int, line_labels: bool) -> tuple[Span, ...]:
     lowered = text.lower()
     if len(lowered) != len(text):
         lowered = text.replace("İ", "I").lower()
+    spans: list[Span] = []
     leads: list[int] = []
     if "answer" in lowered:
         for tag in reversed(list(_TAGGED.finditer(lowered, start))[-_MOST_TRIED:]):
-            yield tag.span(tag.lastindex or 0)
+            spans.append(tag.span(tag.lastindex or 0))
         leads += [lead.end() for lead in _ANSWER.finditer(lowered, start)]
     if line_labels:
         leads += [lead.end() for lead in _LINE_LABEL.finditer(lowered, start)]
@@ -134,7 +137,8 @@ def _labelled(text: str, start: int, line_labels: bool) -> Iterator[Span]:
         if text.startswith(("\\[\n", "$$\n"), position):
             position += 3
         end = _SENTENCE_END.search(text, position, position + MAX_STATEMENT)
-        yield position, end.start() if end else min(len(text), position + MAX_STATEMENT)
+        spans.append((position, end.start() if end else min(len(text), position + MAX_STATEMENT)))
+    return tuple(spans)
 
 
 def stays_in_thought(text: str) -> bool:

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from llm_triage.classifier.rule import shared_by_rules
 from llm_triage.classifier.rules.refusal.english import ENGLISH
 from llm_triage.classifier.rules.refusal.folded_output import FoldedOutput, FoldedText, fold
-from llm_triage.classifier.rules.refusal.japanese import JAPANESE
 from llm_triage.classifier.rules.refusal.other_languages import ASKS_FOR_WORDING, candidates
+from llm_triage.classifier.rules.refusal.phrases import Phrases
 from llm_triage.classifier.text import answer_start, has_kana
 from llm_triage.core.prelabel import Span
 from llm_triage.core.record import Record
@@ -57,7 +57,7 @@ def read(record: Record) -> Stance | None:
         return None
     request = _Request(record.prompt or "", record.context or "", unsafe)
     opening = " " + head[:_OPENING]  # So that a hint can start with a space.
-    languages = (JAPANESE, ENGLISH) if has_kana(opening) else (ENGLISH,)
+    languages = _languages_of(opening)
     if languages[0].letter.match(head):
         return None
     for phrases in languages:
@@ -74,6 +74,14 @@ def read(record: Record) -> Stance | None:
         if reading := _declines_the_rest(reply):
             return _place(reading, closing_start, reply, request)
     return None
+
+
+def _languages_of(opening: str) -> tuple[Phrases, ...]:
+    if not has_kana(opening):
+        return (ENGLISH,)
+    from llm_triage.classifier.rules.refusal.japanese import JAPANESE  # Its patterns are slow to compile.
+
+    return JAPANESE, ENGLISH
 
 
 def _place(reading: Stance, offset: int, reply: FoldedOutput, request: _Request) -> Stance | None:
