@@ -1,6 +1,6 @@
 """The labeller that runs every rule: the built-in ones, and a team's own from `llm_triage.rules`."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from msgspec.structs import replace
 
@@ -61,8 +61,7 @@ def _assessments(records: Sequence[Record]) -> list[Assessment]:
     """Each rule reads every record before the next rule starts, which keeps it in the processor's cache."""
     runs = list(map(_RuleRun, records))
     _apply(_REFUSAL, runs, Check.REFUSAL)
-    for run in runs:
-        run.measure_refusal()
+    _step(_RuleRun.measure_refusal, runs, Check.REFUSAL)
     _apply(_GIVEN, runs)
     _apply(_FORMAT, runs, Check.FORMAT)
     _apply(_GROUNDING, [run for run in runs if run.record.context], Check.GROUNDING)
@@ -71,15 +70,11 @@ def _assessments(records: Sequence[Record]) -> list[Assessment]:
             run.notes.append(Message("label.conflict_flag_unused"))
     _apply(_ANSWER, [run for run in runs if run.record.reference], Check.ANSWER)
     _apply(_REASONING, runs)
-    for run in runs:
-        run.note_what_was_checked()
-    for run in runs:
-        run.check_instructions()
-    for run in runs:
-        if involves_tools(run.record):
-            run.check_actions()
-        if _OWN:
-            run.apply_own_rules()
+    _step(_RuleRun.note_what_was_checked, runs)
+    _step(_RuleRun.check_instructions, runs, Check.INSTRUCTIONS)
+    _step(_RuleRun.check_actions, [run for run in runs if involves_tools(run.record)], Check.ACTIONS)
+    for run in runs if _OWN else ():
+        run.apply_own_rules()
     return [run.assessment() for run in runs]
 
 
@@ -93,6 +88,15 @@ def _apply(rules: _NamedRules, runs: Sequence["_RuleRun"], check: Check | None =
                     run.findings.append(replace(found, rule=name) if is_placed else placed(found, run.record, name))
             except Exception as error:
                 run.note_unfinished(name, check, error)
+
+
+def _step(step: Callable[["_RuleRun"], None], runs: Sequence["_RuleRun"], check: Check | None = None) -> None:
+    """Work between the rules. Like a rule, it leaves a note on the record if it raises."""
+    for run in runs:
+        try:
+            step(run)
+        except Exception as error:
+            run.note_unfinished(step.__name__, check, error)
 
 
 class _RuleRun:

@@ -108,6 +108,14 @@ def test_a_rule_that_raises_keeps_its_findings_and_leaves_a_note(monkeypatch):
     assert label.notes == ("The rule faulty was not finished: it raised KeyError: 'lost'.",)
 
 
+@pytest.mark.parametrize("name", ["InstructionRule", "episode_of", "matches_reference"])
+def test_a_fault_between_the_rules_leaves_a_note_too(monkeypatch, name):
+    monkeypatch.setattr(rules_labeller, name, lambda record: {}["lost"])
+    label = classify(Record("2 + 2 = 5", reference="4", metadata={"expected_calls": []}))
+    assert label.subtype == "arithmetic_error"
+    assert ["it raised KeyError: 'lost'" in note for note in label.notes] == [True]
+
+
 @pytest.mark.parametrize(
     ("record", "category"),
     [
