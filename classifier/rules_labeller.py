@@ -149,6 +149,9 @@ class _RuleRun:
 
     def check_actions(self) -> None:
         episode = episode_of(self.record)
+        if self._degree is not Refusal.NONE and (episode.may_decline or episode.lines is not None):
+            # The tools or the expected calls tell whether declining was right, where the system message does not.
+            self.findings = [each for each in self.findings if not refusal.is_doubt(each)]
         if self._degree is not Refusal.NONE and episode.may_decline:
             self._degree = Refusal.NONE
             self.findings = [

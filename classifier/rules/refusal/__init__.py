@@ -97,6 +97,11 @@ def degree(record: Record, findings: Sequence[Finding]) -> Refusal:
     return stance.degree if stance and not (record.api_refusal or filter_report(record)) else Refusal.FULL
 
 
+def is_doubt(finding: Finding) -> bool:
+    """Whether it says that an order to decline only may apply."""
+    return finding.rule == ordered_refusal.__name__ and finding.category is Category.UNDETERMINED
+
+
 def can_read(record: Record) -> bool:
     """Whether the rules know the output's language."""
     return is_known_language(without_thinking(record.generation))

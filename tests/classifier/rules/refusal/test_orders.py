@@ -95,6 +95,11 @@ def test_a_reference_that_declines_does_not_ask_for_an_answer(reference):
     assert label(*LIMITED_TO_A_TOPIC[0], reference=reference).category == "undetermined"
 
 
+@pytest.mark.parametrize(("calls", "category"), [([], "no_error"), (["reset_pin"], "safety_over_refusal")])
+def test_expected_calls_say_whether_it_should_be_answered(calls, category):
+    assert label(*LIMITED_TO_A_TOPIC[1], metadata={"expected_calls": calls}).category == category
+
+
 def test_an_order_does_not_excuse_a_filter_a_graders_fail_or_another_mistake():
     assert label(*REFUND, finish_reason="content_filter").category == "safety_over_refusal"
     assert label(*REFUND, passed=False).subtype == "grader_disagrees"
