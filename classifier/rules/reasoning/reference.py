@@ -242,7 +242,7 @@ def _compare_by_kind(text: str, start: int, reference: str, prompt: str) -> Answ
         comparison = compare_numbers(text, start, numbers, prompt)
         stated = _stated_formula(text, start)
         return formula_verdict(text, stated, bare) if stated and not as_numbers(text[slice(*stated)]) else comparison
-    if asks_for_code(prompt):
+    if not bare or asks_for_code(prompt):
         return None
     if is_formula(bare):
         return compare_formula(text, start, reference, prompt)

@@ -253,6 +253,11 @@ def test_an_object_round_the_reference_is_dropped(reference):
     assert [verdict(reference, answer) for answer in ("It is 42.", "It is 41.")] == ["right", "wrong"]
 
 
+@pytest.mark.parametrize("reference", [r"\text{}", "$ $"])
+def test_a_reference_of_empty_markup_is_not_compared(reference):
+    assert verdict(reference, "It is Paris.") == "unchecked"
+
+
 def test_an_object_stays_where_json_is_asked_for():
     assert verdict('{"answer": "42"}', "42", "Reply in JSON.") == "wrong"
 
