@@ -43,8 +43,9 @@ def compare(
     from llm_triage.core.message import Message
     from llm_triage.workflows.analysis.compare_outline import outline
     from llm_triage.workflows.analysis.compare_result import compare_result
+    from llm_triage.workflows.analysis.score_choice import chosen_scores
 
-    scores = score_options.chosen_scores(score, lower_is_better, lower_score)
+    scores = chosen_scores(score, lower_is_better, lower_score)
     found = compare_result(project, a, b, By[by.name], chosen, scores)
     result = found.comparison
     if json:

@@ -28,9 +28,10 @@ def report(
     lower_score: score_options.LowerScores = None,
 ) -> None:
     """Write one HTML file for a meeting. It has the verdict, causes, actions and examples, and opens offline."""
+    from llm_triage.workflows.analysis.score_choice import chosen_scores
     from llm_triage.workflows.report import reporting
 
-    scores = score_options.chosen_scores(score, lower_is_better, lower_score)
+    scores = chosen_scores(score, lower_is_better, lower_score)
     with output.progress_bar() as progress:
         reporting.write(project, out, chosen, earlier, newer, progress, scores)
     output.tell(Message("report.written", path=out))

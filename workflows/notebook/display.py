@@ -18,7 +18,7 @@ from llm_triage.workflows.analysis.compare_result import CompareResult
 from llm_triage.workflows.analysis.mode_rates import rate_caption, rate_cells, rate_headings
 from llm_triage.workflows.analysis.passes import caution
 from llm_triage.workflows.analysis.stats_result import StatsResult
-from llm_triage.workflows.analysis.version_pairs import shown_versions
+from llm_triage.workflows.analysis.version_pairs import shown_versions, trend_order
 from llm_triage.workflows.notebook.wording import said
 from llm_triage.workflows.project import Project
 
@@ -54,19 +54,27 @@ class ShownStats(_Shown):
         self._result = result
         by_name = {each.model_version: each for each in result.versions}
         self._versions = [by_name[name] for name in shown_versions(project, list(by_name))]
+        self._trend = {
+            name: rate for name in trend_order(project, list(by_name)) if (rate := by_name[name].rates["failure"])
+        }
 
     def to_dict(self) -> dict[str, Any]:
         """What `stats --json` prints."""
         return _as_json(self._result.to_dict())
 
     def _parts(self) -> Iterator[_Part]:
+        from llm_triage.analytics.charts.compare import rate_title
         from llm_triage.analytics.charts.overview import distribution
+        from llm_triage.analytics.charts.trend import rate_line
 
         if not (versions := self._versions):
             yield Message("said.no_records")
             return
         if len(versions) < (in_all := len(self._result.versions)):
             yield Message("python.latest_versions", shown=len(versions), versions=in_all)
+            if self._trend:
+                yield partial(rate_line, self._trend, rate_title(covers_content=not caution(self._result.passes)))
+                yield Message("versions.own_prompts")
         rates = [
             (v.model_version, f"{v.records:,}", f"{v.reviewed:,}", v.rate_text("failure") or "–", v.coverage_text)
             for v in versions

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import date, datetime
+from numbers import Real
 from typing import Any, TypedDict
 
 from llm_triage.core.errors import InputError
 from llm_triage.core.filters import NO_SUBTYPE, Filter, GraderFlag
 from llm_triage.core.message import Message
+from llm_triage.core.record import UNNAMED_VERSION
 from llm_triage.core.review import Status
 from llm_triage.core.taxonomy import Category, Outcome, Refusal, Subtype
 from llm_triage.core.values import as_text
@@ -54,6 +56,8 @@ def filter_of(project: Project, arguments: FilterArguments) -> Filter:
     fields: dict[str, Any] = {name: _day(name, given.pop(name)) for name in _DAYS if name in given}
     flags = {name: _flag(name, given.pop(name)) for name in _FLAGS if name in given}
     fields |= {"metadata": _pairs(given.pop("where", {})), "search": str(given.pop("search", ""))}
+    for name in given.keys() & {"model_version", "version"}:  # As `records` gives them, with gaps.
+        given[name] = [as_text(each) or UNNAMED_VERSION for each in _several(given[name])]
     named = {name: texts(name, value) for name, value in given.items()}
     named["model_version"] = named.get("model_version", ()) + named.pop("version", ())
     if "reviewed" in flags:
@@ -82,10 +86,15 @@ def texts(name: str, value: object) -> tuple[str, ...]:
     """One value or several, as the text that they have in a stored record."""
     if value is None:
         return ()
-    several = value if isinstance(value, Iterable) and not isinstance(value, str) else [value]
-    if not (found := tuple(dict.fromkeys(str(as_text(each)) for each in several))):
+    if not (found := tuple(dict.fromkeys(str(as_text(each)) for each in _several(value)))):
         raise InputError(Message("python.no_values", name=name))  # A `Filter` would take it as "any value".
     return found
+
+
+def as_dict(name: str, value: object) -> Mapping[Any, Any]:
+    if not isinstance(value, Mapping | None):
+        raise InputError(Message("python.not_a_dict", name=name, type=type(value).__name__))
+    return value or {}
 
 
 def require_choice(name: str, value: object, choices: Sequence[object]) -> None:
@@ -112,6 +121,18 @@ def _temperature(text: str, held: Sequence[float]) -> float:
 
 
 def _pairs(where: object) -> tuple[tuple[str, str], ...]:
-    if not isinstance(where, Mapping):
-        raise InputError(Message("python.where_is_not_a_dict"))
-    return tuple((str(column), text) for column, value in where.items() for text in texts(str(column), value))
+    return tuple(
+        (str(column), text)
+        for column, given in as_dict("where", where).items()
+        for text in texts(str(column), [spelt for value in _several(given) for spelt in _spellings(value)])
+    )
+
+
+def _spellings(value: object) -> tuple[object, ...]:
+    """3 and 3.0 are one number in Python, and two texts in a project."""
+    is_whole = isinstance(value, Real) and not isinstance(value, bool) and float(value).is_integer()
+    return (whole := int(value), f"{whole}.0") if is_whole else (value,)  # type: ignore[call-overload]
+
+
+def _several(value: object) -> Iterable[object]:
+    return value if isinstance(value, Iterable) and not isinstance(value, str) else [value]

@@ -10,17 +10,18 @@ from typing import Any, Literal, Self, Unpack
 import pandas as pd
 
 from llm_triage.analytics.analysis.matching import By
-from llm_triage.analytics.analysis.scores import Score
 from llm_triage.core.errors import InputError
 from llm_triage.core.message import Message
+from llm_triage.core.values import as_text
 from llm_triage.formats.frames import FrameReading
 from llm_triage.workflows.analysis.compare_result import compare_result
+from llm_triage.workflows.analysis.score_choice import chosen_scores
 from llm_triage.workflows.analysis.stats_result import stats_result
 from llm_triage.workflows.importing.sources import ReadOptions, Source, Unit, sorted_details
 from llm_triage.workflows.importing.storing import import_files
 from llm_triage.workflows.notebook import frames
 from llm_triage.workflows.notebook.display import ShownComparison, ShownStats
-from llm_triage.workflows.notebook.filters import FilterArguments, filter_of, require_choice, texts
+from llm_triage.workflows.notebook.filters import FilterArguments, as_dict, filter_of, require_choice, texts
 from llm_triage.workflows.notebook.wording import naming_arguments, said
 from llm_triage.workflows.project import access
 
@@ -43,7 +44,8 @@ class TriageProject:
     """A database of records, which the dashboard and the commands may use at the same time."""
 
     def __init__(self, db: str | os.PathLike[str] | None = None) -> None:
-        self._project = access.open_project(None if db is None else os.fspath(db))
+        with naming_arguments():
+            self._project = access.open_project(None if db is None else os.fspath(db))
 
     def add(
         self,
@@ -64,10 +66,10 @@ class TriageProject:
         if unit is not None:
             require_choice("unit", unit, list(Unit))
         options = ReadOptions(
-            mapping=mapping or {},
-            fixed=fixed or {},
+            mapping=_as_texts("mapping", mapping),
+            fixed={str(name): value for name, value in as_dict("fixed", fixed).items()},
             requests=None if requests is None else _existing(requests),
-            label_map=labels or {},
+            label_map=_as_texts("labels", labels),
             encoding=encoding,
             samples=samples,
             skip_uneven_rows=skip_uneven_rows,
@@ -104,15 +106,16 @@ class TriageProject:
         by: Literal["version", "temperature"] = "version",
         score: str | Iterable[str] | None = None,
         lower_is_better: bool = False,
+        lower_score: str | Iterable[str] | None = None,
         **filters: Unpack[FilterArguments],
     ) -> ShownComparison:
         """Tests whether `b` fails less, or scores better, than `a` on the prompts that both have."""
         require_choice("by", by, [each.name.lower() for each in By])
-        scores = [Score(column, lower_is_better) for column in texts("score", score)]
-        if lower_is_better and not scores:
-            raise InputError(Message("python.direction_without_score"))
+        if lower_is_better not in (True, False):  # A list of columns would be true, and reverse every score.
+            raise InputError(Message("python.one_direction"))
         chosen = filter_of(self._project, filters)
         with naming_arguments():
+            scores = chosen_scores(texts("score", score), lower_is_better, texts("lower_score", lower_score))
             result = compare_result(self._project, a, b, By[by.upper()], chosen, scores)
         return ShownComparison(self._project, result)
 
@@ -138,6 +141,11 @@ def open_project(db: str | os.PathLike[str] | None = None) -> TriageProject:
     ...     print(project.compare("v1", "v2"))
     """
     return TriageProject(db)
+
+
+def _as_texts(name: str, given: object) -> dict[str, str]:
+    """A frame's columns and a file's labels may be numbers."""
+    return {str(key): as_text(value) or "" for key, value in as_dict(name, given).items()}
 
 
 def _source(given: object, dataset: str | None, options: ReadOptions) -> Source:

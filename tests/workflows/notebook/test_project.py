@@ -213,3 +213,37 @@ def test_a_file_is_read_in_the_encoding_that_is_named(empty, tmp_path):
     (path := tmp_path / "run.csv").write_text("prompt,output\nСтолица?,Лима\n", encoding="koi8-r")
     empty.add(path, encoding="koi8-r")
     assert list(empty.records()["generation"]) == ["Лима"]
+
+
+def test_each_score_has_its_own_direction(empty):
+    for version, reward in (("v1", 0.0), ("v2", 1.0)):
+        empty.add(sums(0).assign(reward=reward, loss=1 - reward), fixed={"model_version": version})
+    assert empty.compare("v1", "v2", score="reward", lower_score="loss").to_dict()["regression"] is False
+    assert empty.compare("v1", "v2", score=["reward", "loss"]).to_dict()["regression"] is True
+    with pytest.raises(TriageError, match="lower_score"):
+        empty.compare("v1", "v2", score=["reward", "loss"], lower_is_better=["loss"])
+
+
+def test_equal_numbers_match_however_they_were_written(empty):
+    empty.add(pd.DataFrame({"output": list("abcd"), "score": pd.Series([3, 3.0, 2.5, True], dtype=object)}))
+    found = [list(empty.records(where={"score": value})["generation"]) for value in (3, np.float64(3), "3", True)]
+    assert found == [["a", "b"], ["a", "b"], ["a"], ["d"]]
+
+
+def test_the_versions_of_a_result_are_a_filter(empty):
+    empty.add(pd.DataFrame({"output": ["a", "b"], "model_version": ["v1", None]}))
+    assert len(empty.records(version=empty.records()["model_version"].unique())) == 2
+
+
+def test_columns_may_be_numbers_and_options_must_be_dicts(empty):
+    empty.add(pd.DataFrame([["1+1?", "2"]]), mapping={"prompt": 0, "generation": 1})
+    assert list(empty.records()["prompt"]) == ["1+1?"]
+    with pytest.raises(TriageError, match="fixed takes a dict, not list"):
+        empty.add(sums(0), fixed=["model_version=v1"])
+
+
+def test_many_versions_show_the_latest_few_and_a_trend(empty):
+    empty.add(pd.concat([sums(step, 4).assign(model_version=f"step-{step}") for step in range(12)]))
+    shown = empty.stats()
+    assert "step-0" not in repr(shown) and "step-11" in repr(shown)
+    assert "step-0" in shown._repr_html_()
