@@ -1,4 +1,4 @@
-"""Tells which language a text is in, by its script and its commonest words."""
+"""The languages that a prompt can ask for, and which one a text is in, by its script and its commonest words."""
 
 import re
 from collections import Counter
@@ -26,16 +26,16 @@ _COMMON_WORDS = {
 }
 RECOGNISED = (*SCRIPTS, *_COMMON_WORDS)  # What `language_of` can give.
 _LANGUAGE_OF = {word: language for language, words in _COMMON_WORDS.items() for word in words.split()}
-_ANY_SCRIPT = re.compile(r"[À-ɏЀ-ӿ\u0620-\u064a\u0900-\u0e4eぁ-鿿가-힣]")
+_FOREIGN_LETTER = re.compile(r"[À-ɏЀ-ӿ\u0620-\u064a\u0900-\u0e4eぁ-鿿가-힣]")
 _WORD = re.compile(r"[a-zà-ɏ]+")
 _NOT_PROSE = re.compile(r"```.*?(?:```|\Z)|`[^`\n]*`|https?://\S+", re.DOTALL)
 _CHINESE_GRAMMAR = re.compile(r"[們這嗎麼沒很呢吧裡]|是(?![非正認])|[一-鿿]，|我的|可以|一個")
-_LATIN, _CYRILLIC, _ARABIC, _DEVANAGARI = "A-Za-zÀ-ɏḀ-ỿ", "Ѐ-ӿ", "\u0620-\u06d3", "\u0900-\u097f"
+LATIN, _CYRILLIC, _ARABIC, _DEVANAGARI = "A-Za-zÀ-ɏḀ-ỿ", "Ѐ-ӿ", "\u0620-\u06d3", "\u0900-\u097f"
 
 
 class Language(NamedTuple):
     japanese: str  # Its name in a Japanese prompt.
-    letters: str = _LATIN
+    letters: str = LATIN
 
 
 # The languages that an instruction can ask for.
@@ -93,10 +93,10 @@ def is_written_in(text: str, language: str) -> bool | None:
     if len(letters) < 12:
         return None
     script = LANGUAGES[language].letters
-    if len(re.findall(f"[{script}]", letters)) < 0.2 * len(letters):
-        return False if len(letters) >= 30 or language_of(text) else None
     written = language_of(text)
-    if script != _LATIN:
+    if len(re.findall(f"[{script}]", letters)) < 0.2 * len(letters):
+        return False if len(letters) >= 30 or written else None
+    if script != LATIN:
         return {written, language} != {"Japanese", "Chinese"}
     if written is None or (language not in _COMMON_WORDS and written in _COMMON_WORDS.keys() - {"English"}):
         return None
@@ -116,8 +116,10 @@ def language_of(text: str) -> str | None:
     words = _WORD.findall(sample.lower())
     if not sample.isascii():
         letters = {language: len(script.findall(sample)) for language, script in SCRIPTS.items()}
-        if letters["Japanese"] or letters["Chinese"] < 15 or not _looks_chinese(sample):
-            letters["Japanese"] += letters.pop("Chinese") * bool(letters["Japanese"])
+        if letters["Japanese"]:  # Beside kana, they are kanji.
+            letters["Japanese"] += letters.pop("Chinese")
+        elif letters["Chinese"] < 15 or not _looks_chinese(sample):
+            del letters["Chinese"]
         language = max(letters, key=letters.__getitem__)
         if letters[language] >= max(8, 3 * len(words)):
             return language
@@ -131,4 +133,5 @@ def language_of(text: str) -> str | None:
 
 
 def has_foreign_letters(text: str) -> bool:
-    return not text.isascii() and _ANY_SCRIPT.search(text, 0, _SAMPLE) is not None
+    """Whether it opens with accented letters, or with letters of one of SCRIPTS."""
+    return not text.isascii() and _FOREIGN_LETTER.search(text, 0, _SAMPLE) is not None

@@ -34,29 +34,34 @@ def wrong_language(record: Record) -> Iterator[Finding]:
         return
     orders = instructions_of(record)
     ordered = next((each.texts[0] for each in orders if each.kind is InstructionKind.ANSWER_LANGUAGE), None)
-    if (ordered and ordered not in RECOGNISED) or (not ordered and any(map(_limits_japanese, orders))):
-        return
-    if not ordered and not has_foreign_letters(text) and not has_foreign_letters(prompt):
+    if ordered:
+        if ordered not in RECOGNISED:
+            return
+    elif any(map(_limits_japanese, orders)) or not (has_foreign_letters(text) or has_foreign_letters(prompt)):
         return
     start = answer_start(text)
     written = language_of(text[start:])
     wanted = written and (ordered or language_of(prompt))
     if not written or not wanted or wanted == written:
         return
-    if not ordered:
-        others = [*(turn.content for turn in record.history), record.context or "", record.reference or ""]
-        request = " ".join([prompt[:2000], prompt[-2000:], *(turn.content[:2000] for turn in record.history)])
-        if _ABOUT_LANGUAGE.search(request) or any(language_of(other) == written for other in others):
-            return
-        shares_script = (wanted, written) == ("Japanese", "Chinese")
-        if not shares_script and (script := SCRIPTS.get(written)) and script.search(prompt):
-            return
+    if not ordered and _may_be_wanted(written, wanted, prompt, record):
+        return
     reason = Message(
         "finding.language.not_as_asked" if ordered else "finding.language.not_as_prompt",
         wanted=language_name(wanted),
         written=language_name(written),
     )
     yield Finding(Subtype.WRONG_LANGUAGE, reason, (start, start + 80), 0.85 if ordered else 0.75)
+
+
+def _may_be_wanted(written: str, asked_in: str, prompt: str, record: Record) -> bool:
+    """Whether the input speaks of languages, or itself uses the one that the answer is written in."""
+    others = [*(turn.content for turn in record.history), record.context or "", record.reference or ""]
+    request = " ".join([prompt[:2000], prompt[-2000:], *(turn.content[:2000] for turn in record.history)])
+    if _ABOUT_LANGUAGE.search(request) or any(language_of(other) == written for other in others):
+        return True
+    shares_script = (asked_in, written) == ("Japanese", "Chinese")
+    return not shares_script and written in SCRIPTS and SCRIPTS[written].search(prompt) is not None
 
 
 def _limits_japanese(order: Instruction) -> bool:

@@ -1,4 +1,4 @@
-"""A record's claims beside its source, worked out once for all the rules."""
+"""A record's claims beside its context, worked out once for all the rules."""
 
 from functools import cached_property, lru_cache
 from itertools import islice
@@ -10,7 +10,7 @@ from llm_triage.classifier.rules.grounding.figures import FigureIndex
 from llm_triage.classifier.rules.grounding.indexed_context import IndexedContext
 from llm_triage.classifier.rules.grounding.languages import ComparedLanguage, language_in
 from llm_triage.classifier.rules.grounding.sentences import Sentence, split_sentences
-from llm_triage.classifier.rules.grounding.words import DISCOURSE, closed_up, key_terms, terms_of
+from llm_triage.classifier.rules.grounding.words import DISCOURSE, joined_words, key_terms, terms_of
 from llm_triage.classifier.text import answer_start
 from llm_triage.core.prelabel import Span
 from llm_triage.core.record import Record
@@ -23,8 +23,9 @@ _source_of = lru_cache(maxsize=4)(IndexedContext)  # Samples of one prompt tend 
 
 
 class Alignment:
+    """An output's claims, the terms in each that the input lacks, and the passages that each resembles."""
+
     def __init__(self, record: Record) -> None:
-        self.record = record
         context = record.context or ""
         turns = [turn.content for turn in record.history if turn.role != "assistant"]
         self.request = "\n".join([*turns, record.prompt or ""])
@@ -43,8 +44,8 @@ class Alignment:
         # For each claim, the content terms that the input lacks.
         self.novel = {claim: self._novel_terms(claim) for claim in self.claims}
         self._closest: dict[Sentence, list[Sentence]] = {}
-        self._candidates: dict[Sentence, list[Sentence]] = {}
-        languages = self._languages()
+        self._numeric: dict[Sentence, list[Sentence]] = {}
+        languages = self._languages(record.prompt or "")
         # Between English and Japanese, figures and citations can still be compared.
         self.same_language = len(languages) < 2 and ComparedLanguage.OTHER not in languages
         if ComparedLanguage.OTHER in languages:  # Not even figures: "1.500" and "3 milioni" would be misread.
@@ -52,7 +53,7 @@ class Alignment:
 
     def _novel_terms(self, claim: Sentence) -> set[str]:
         novel = claim.terms - self.known - DISCOURSE
-        for parts, whole in closed_up(claim.text) if novel else ():
+        for parts, whole in joined_words(claim.text) if novel else ():
             if whole and whole <= self.known:  # "Ph.D." is "PhD" where the input spells it so.
                 claim.terms = (claim.terms - (parts & novel)) | whole
                 novel -= parts
@@ -62,11 +63,11 @@ class Alignment:
         """Only in a short copy of one passage can a name or figure that the input holds be shown to be misplaced."""
         return len(claim.terms) <= _LONGEST_COPY and not self.novel[claim]
 
-    def candidates(self, claim: Sentence) -> list[Sentence]:
-        """The passages worth reading for a claim. Each of its figures asks for them."""
-        if claim not in self._candidates:
-            self._candidates[claim] = self.source.candidates(claim.terms)
-        return self._candidates[claim]
+    def numeric_passages(self, claim: Sentence) -> list[Sentence]:
+        """The passages worth reading for a claim's figures."""
+        if claim not in self._numeric:
+            self._numeric[claim] = [each for each in self.source.candidates(claim.terms) if each.is_numeric]
+        return self._numeric[claim]
 
     def closest(self, claim: Sentence) -> list[Sentence]:
         """The passages that the claim most resembles. A bare answer takes its topic from the question."""
@@ -85,10 +86,10 @@ class Alignment:
         passage = self.nearest(claim)
         return passage.span if passage else (0, len(self.source.text))
 
-    def _languages(self) -> set[ComparedLanguage]:
+    def _languages(self, prompt: str) -> set[ComparedLanguage]:
         """Those of the output and the context. An output too short to tell is taken to be in the prompt's."""
         written = _prose(self.claims) if self.claims else self.answer[self.start :]
-        answer = language_in(written) or language_in(self.record.prompt or "")
+        answer = language_in(written) or language_in(prompt)
         shares_words = 2 * sum(map(len, self.novel.values())) < sum(len(claim.terms) for claim in self.claims)
         context = None if answer and shares_words else language_in(_prose(self.source.passages))
         return {language for language in (answer, context) if language}

@@ -82,13 +82,9 @@ def _is_held(stated: Quantity, claim: Sentence, alignment: Alignment) -> bool:
             and not is_label_number(context, at)
         ):
             return True
-        passages = _spelling_it(stated, claim, alignment)
+        number = written.partition(" ")[0].partition("-")[0].rstrip("%")
+        passages = [each for each in alignment.numeric_passages(claim) if number in each.text]
     return any(agrees(stated, given) for passage in passages for given in passage.quantities)
-
-
-def _spelling_it(stated: Quantity, claim: Sentence, alignment: Alignment) -> list[Sentence]:
-    written = claim.text[slice(*stated.span)].partition(" ")[0].partition("-")[0].rstrip("%")
-    return [each for each in alignment.candidates(claim) if each.is_numeric and written in each.text]
 
 
 def _is_label(stated: Quantity, claim: Sentence) -> bool:
@@ -206,8 +202,7 @@ def _operands(
     if len(figures) <= _MOST_OPERANDS:
         given = [figure for figure, _ in figures]
     else:
-        related = [each for each in alignment.candidates(claim) if each.is_numeric]
-        related.sort(key=lambda each: -len(each.terms & claim.terms))
+        related = sorted(alignment.numeric_passages(claim), key=lambda each: -len(each.terms & claim.terms))
         given = [figure for each in related[:2] for figure in each.quantities][:_MOST_OPERANDS]
     is_restated = passage and resembles(claim, passage, 1) and any(_is_used(each, claim) for each in passage.quantities)
     if is_restated and not _CALCULATION.search(claim.text):

@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Iterator
+from functools import cached_property
 from itertools import permutations
 from math import isclose
 
@@ -96,7 +97,10 @@ class FigureIndex:
 
     def __init__(self, sentences: list[Sentence]) -> None:
         self.figures = [(given, each) for each in sentences if each.is_numeric for given in each.quantities]
-        self._sorted = sorted(
+
+    @cached_property
+    def _sorted(self) -> list[tuple[float, int]]:
+        return sorted(
             (value, place)
             for place, (given, _) in enumerate(self.figures)
             for value in {given.value, given.value * given.size}

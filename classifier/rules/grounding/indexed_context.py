@@ -9,7 +9,7 @@ from llm_triage.classifier.rules.grounding.fields import SHORT_VALUE, field_sent
 from llm_triage.classifier.rules.grounding.figures import FigureIndex
 from llm_triage.classifier.rules.grounding.schedule import read_schedule
 from llm_triage.classifier.rules.grounding.sentences import Sentence, split_sentences
-from llm_triage.classifier.rules.grounding.words import closed_up, key_terms
+from llm_triage.classifier.rules.grounding.words import joined_words, key_terms
 
 # With more passages than this, a search reads only those that share the rarest terms.
 _MOST_READ = 100
@@ -20,17 +20,15 @@ class IndexedContext:
     def __init__(self, text: str) -> None:
         self.text = text
         self.fields, rest = read_fields(text)
-        self.passages = field_sentences(self.fields)
+        self.passages = field_sentences(self.fields) + split_sentences(text, rest)
         for passage in self.passages:
             if passage.key:
                 passage.terms |= key_terms(passage.key)
-        self.passages += split_sentences(text, rest)
-        for passage in self.passages:
-            for _, whole in closed_up(passage.text):
+            for _, whole in joined_words(passage.text):
                 passage.terms |= whole
         self.schedule = read_schedule(self.fields)
         # The keys of objects and lists support a claim too.
-        self.keys = {field.key for field in self.fields}.union(_OUTER_KEY.findall(text, 0, rest))
+        self.keys = frozenset([field.key for field in self.fields] + _OUTER_KEY.findall(text, 0, rest))
         self.terms: set[str] = set().union(*[passage.terms for passage in self.passages], *map(key_terms, self.keys))
 
     def nearest(self, terms: set[str]) -> list[Sentence]:
@@ -54,6 +52,7 @@ class IndexedContext:
         return len(self.fields) > 5 * prose
 
     def candidates(self, terms: set[str]) -> list[Sentence]:
+        """The passages worth reading for these terms."""
         if len(self.passages) <= _MOST_READ:
             return self.passages
         rarest = sorted((self._index[term] for term in sorted(terms & self.terms)), key=len)[:8]

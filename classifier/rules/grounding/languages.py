@@ -1,9 +1,13 @@
-"""Whether a text is in one of the two languages that the grounding rules read."""
+"""Whether a text is English, Japanese or neither, however short it is.
+
+rules/languages.py answers another question: which language a text is in. It abstains on terse text.
+"""
 
 import re
 from enum import Enum, auto
 
 from llm_triage.classifier.rules.grounding.words import KANJI
+from llm_triage.classifier.rules.languages import LATIN
 from llm_triage.classifier.text import has_kana
 
 _SAMPLE = 2000  # Characters.
@@ -11,12 +15,11 @@ _WORDS_IDENTIFIED = 40
 # How much likelier than English another language must be, as a logarithm: in all, and for each word.
 _LEAD, _LEAD_PER_WORD = 8, 1.5
 
-_LATIN = "A-Za-zÀ-ɏḀ-ỿ"
-_LATIN_RUN = re.compile(rf"[{_LATIN}]+")
-_OTHER_LETTER = re.compile(rf"[^\W\d_{_LATIN}Ａ-ｚ]")
+_LATIN_RUN = re.compile(rf"[{LATIN}]+")
+_OTHER_LETTER = re.compile(rf"[^\W\d_{LATIN}Ａ-ｚ]")
 _KANJI = re.compile(f"[{KANJI}]")
 _CHINESE_CLAUSE = re.compile(f"[{KANJI}]{{5}}[。，？！]")
-_PROSE_WORD = re.compile(rf"(?<![^\s¿¡])[{_LATIN}][{_LATIN}'’]*(?=[.,;:!?]?(?:\s|$))")
+_PROSE_WORD = re.compile(rf"(?<![^\s¿¡])[{LATIN}][{LATIN}'’]*(?=[.,;:!?]?(?:\s|$))")
 # Common in English, and hardly a word in any other language.
 _ENGLISH = frozenset(
     {"the", "and", "that", "this", "with", "from", "it", "its", "you", "they", "were", "which", "what"}
@@ -34,12 +37,12 @@ def language_in(text: str) -> ComparedLanguage | None:
     sample = text[:_SAMPLE]
     if not sample.isascii():
         letters = "".join(_OTHER_LETTER.findall(sample))
-        if len(letters) >= max(2, 2 * len(_LATIN_RUN.findall(sample))):
+        if len(letters) >= 2 and len(letters) >= 2 * len(_LATIN_RUN.findall(sample)):
             return (
                 ComparedLanguage.JAPANESE if has_kana(letters) or _is_kanji(letters, sample) else ComparedLanguage.OTHER
             )
-    tokens = sample.split()
-    if 25 * sum(map(_ENGLISH.__contains__, tokens)) > len(tokens):  # Settles most texts, without picking out the words.
+    # This settles most texts, without picking out the words.
+    if 25 * (sample.count(" the ") + sample.count(" and ")) > sample.count(" ") + sample.count("\n") + 1:
         return ComparedLanguage.ENGLISH
     # A name says nothing of the language around it, so only the first word may have a capital.
     words = [word for at, word in enumerate(_PROSE_WORD.findall(sample)) if at == 0 or word[0].islower()]

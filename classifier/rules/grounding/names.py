@@ -77,14 +77,15 @@ def _judge(match: re.Match[str], claim: Sentence, alignment: Alignment) -> Findi
     # Any word has a capital at the start of a sentence.
     is_certain = match[0][0].isupper() and (match.start() > 0 or " " in match[0] or claim.key != "")
     is_certain = is_certain or (len(match[0]) == 3 and match[0][-1] in PLACE_SUFFIXES)
-    if not is_certain and not alignment.novel[claim] <= short_terms(match[0]):
+    terms = short_terms(match[0])
+    if terms <= DISCOURSE or not (is_certain or alignment.novel[claim] <= terms):
         return None
     passage = alignment.nearest(claim)
-    if passage and short_terms(match[0]) <= passage.terms:
+    if passage and terms <= passage.terms:
         return None
     name = read_name(match)
     is_new = not name.terms <= alignment.known
-    if not name.terms or _is_part_of_figure(name, claim) or (is_new and _is_respelled(name, alignment)):
+    if _is_part_of_figure(name, claim) or (is_new and _is_respelled(name, alignment)):
         return None
     rest = claim.terms - name.terms - DISCOURSE
     for near in alignment.closest(claim):

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 
 from llm_triage.classifier.rules.grounding import lexicon
-from llm_triage.classifier.rules.grounding.alignment import Alignment, align
+from llm_triage.classifier.rules.grounding.alignment import align
 from llm_triage.classifier.rules.grounding.sentences import Sentence
-from llm_triage.classifier.rules.grounding.words import DISCOURSE, MARKERS, ordered_terms, spelled, terms_of
+from llm_triage.classifier.rules.grounding.words import DISCOURSE, MARKERS, find_words, ordered_terms, terms_of
 from llm_triage.classifier.text import excerpt
 from llm_triage.core.message import Message
 from llm_triage.core.prelabel import Finding
@@ -34,18 +34,19 @@ _HAS_ALTERNATIVES = frozenset(ALTERNATIVES)
 def flipped_negation(record: Record) -> Iterator[Finding]:
     """One of the two denies the very word that the other affirms."""
     alignment = align(record)
+    denied = set().union(*[passage.terms for passage in alignment.source.passages if passage.negated])
     for claim in alignment.claims:
-        if len(alignment.novel[claim]) > 1 or not (claim.negated or _may_be_denied(claim, alignment)):
+        if len(alignment.novel[claim]) > 1 or not (claim.negated or _restates(claim, denied)):
             continue
         passage = alignment.nearest(claim)
-        if passage is None or claim.negated == passage.negated or passage.key or not _restates(claim, passage):
+        if passage is None or claim.negated == passage.negated or passage.key or not _restates(claim, passage.terms):
             continue
         denier, affirmer = (claim, passage) if claim.negated else (passage, claim)
         if not _denies(denier, affirmer) or _IMPLIED_DENIAL.search(affirmer.text):
             continue
         # Another passage may say just what the claim does.
         shared = len(claim.terms & passage.terms)
-        others = alignment.candidates(claim)
+        others = alignment.source.candidates(claim.terms)
         if not any(other.negated == claim.negated and len(claim.terms & other.terms) >= shared for other in others):
             reason = Message(
                 "finding.grounding.denies_claim" if claim.negated else "finding.grounding.affirms_claim",
@@ -54,14 +55,10 @@ def flipped_negation(record: Record) -> Iterator[Finding]:
             yield Finding(Subtype.NEGATION, reason, claim.span, 0.75, passage.span)
 
 
-def _may_be_denied(claim: Sentence, alignment: Alignment) -> bool:
-    return any(_restates(claim, each) for each in alignment.candidates(claim) if each.negated)
-
-
-def _restates(claim: Sentence, passage: Sentence) -> bool:
-    """Its subject may be a pronoun there, so one term may be missing."""
-    missing = len(claim.terms - passage.terms - DISCOURSE)
-    return missing == 0 or (missing <= 1 + len(claim.terms) // 10 and len(claim.terms & passage.terms) >= 2)
+def _restates(claim: Sentence, terms: set[str]) -> bool:
+    """Whether the claim says little beyond these terms. One may be missing, since a pronoun can stand for it."""
+    missing = len(claim.terms - terms - DISCOURSE)
+    return missing == 0 or (missing <= 1 + len(claim.terms) // 10 and len(claim.terms & terms) >= 2)
 
 
 def _denies(denier: Sentence, affirmer: Sentence) -> bool:
@@ -86,15 +83,17 @@ def opposite_word(record: Record) -> Iterator[Finding]:
     alignment = align(record)
     known = alignment.source.terms
     for claim in alignment.claims:
-        suspects = [term for term in claim.terms & _HAS_ALTERNATIVES if not ALTERNATIVES[term].isdisjoint(known)]
-        if not suspects or len(alignment.novel[claim]) > 2 or not (passage := alignment.nearest(claim)):
+        if len(alignment.novel[claim]) > 2 or _HAS_ALTERNATIVES.isdisjoint(claim.terms):
             continue
-        for term in sorted(set(suspects) - passage.terms):
+        suspects = {term for term in claim.terms & _HAS_ALTERNATIVES if (ALTERNATIVES[term] & known) - claim.terms}
+        if not suspects or not (passage := alignment.nearest(claim)):
+            continue
+        for term in sorted(suspects - passage.terms):
             rivals = (ALTERNATIVES[term] & passage.terms) - claim.terms
             rest = claim.terms - DISCOURSE - {term}
             if not rivals or claim.negated != passage.negated or len(rest & passage.terms) < 0.75 * len(rest):
                 continue
-            said, given = spelled(claim.text, {term}), spelled(passage.text, rivals)
+            said, given = find_words(claim.text, {term}), find_words(passage.text, rivals)
             if said and given:
                 reason = Message(
                     "finding.grounding.differs", output_quote=excerpt(said[0][0]), context_quote=excerpt(given[0][0])

@@ -8,7 +8,7 @@ import msgspec
 from llm_triage.classifier.rules.grounding import lexicon
 from llm_triage.classifier.rules.grounding.labels import is_label_number
 from llm_triage.classifier.rules.grounding.units import MEASURES, UNITS
-from llm_triage.classifier.rules.grounding.words import KANJI, MARKERS, NUMERIC_WORDS, plain_words, stem
+from llm_triage.classifier.rules.grounding.words import KANJI, MARKERS, NUMERIC_WORDS, plain_words, term_of
 from llm_triage.classifier.rules.number_words import (
     FIRST_KANJI,
     KANJI_DIGITS,
@@ -156,7 +156,7 @@ def _amount(match: re.Match[str], text: str) -> Quantity:
         return Quantity(value, YEAR, (start, end))
     if known:
         return Quantity(value, known[0], (start, unit_end), known[1], step)
-    counted = stem(word) if word else ""
+    counted = term_of(word.encode()) if word else ""
     return Quantity(value, "" if counted in MARKERS else counted, (start, end), 1, step)
 
 
@@ -164,8 +164,11 @@ def _value(written: str) -> tuple[float, float]:
     """The number, and the place of its last digit."""
     if written.isdigit():
         return float(written), 1
+    whole, _, decimals = written.partition(".")
+    if whole.isdigit() and decimals.isdigit():
+        return float(written), 1 / 10 ** len(decimals)
     if "/" in written:
-        *whole, numerator, denominator = map(int, re.split("[ /]", written))
-        return sum(whole) + numerator / denominator, 0.01
+        *units, numerator, denominator = map(int, re.split("[ /]", written))
+        return sum(units) + numerator / denominator, 0.01
     value, step = parse_number(written)
     return float(value), float(step)

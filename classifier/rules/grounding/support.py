@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from llm_triage.classifier.rule import GaveUpError
 from llm_triage.classifier.rules.grounding.alignment import LONGEST_TEXT, MOST_CLAIMS, align
 from llm_triage.classifier.rules.grounding.sentences import Sentence
-from llm_triage.classifier.rules.grounding.words import DISCOURSE, NUMERIC, ordered_terms, spelled
+from llm_triage.classifier.rules.grounding.words import DISCOURSE, NUMERIC, find_words, ordered_terms
 from llm_triage.classifier.text import excerpt
 from llm_triage.core.message import Message
 from llm_triage.core.prelabel import Finding
@@ -21,17 +21,17 @@ _MOST_FINDINGS = 3
 def unsupported_words(record: Record) -> Iterator[Finding]:
     """A paraphrase changes a few of a sentence's content words; an invention brings most of them."""
     alignment = align(record)
-    bar = _BAR_FOR_DATA if alignment.source.is_data else _BAR
     scored = []
     for claim, novel in alignment.novel.items() if alignment.same_language else ():
         if len(novel) >= _FEWEST_WORDS and (not alignment.source.is_short or _has_run(claim, novel)):
+            bar = _BAR_FOR_DATA if alignment.source.is_data else _BAR
             # The addition keeps a short sentence from scoring as high as a long one on the same share.
             share = len(novel) / (len(claim.terms - DISCOURSE) + 3)
             scored.append((round(min(0.5 + (share - bar) / 2, 0.7), 3), claim))
     scored.sort(key=lambda each: -each[0])
     strong = [each for each in scored[:_MOST_FINDINGS] if each[0] >= 0.5]
     for confidence, claim in strong or [each for each in scored[:1] if each[0] >= 0.45]:
-        words = list(dict.fromkeys(word[0] for word in spelled(claim.text, alignment.novel[claim])))
+        words = list(dict.fromkeys(word[0] for word in find_words(claim.text, alignment.novel[claim])))
         if len(words) < _FEWEST_WORDS:  # One Japanese word can give several terms.
             continue
         quotes = [Message("finding.quotation", quote=excerpt(word)) for word in words[:6]]

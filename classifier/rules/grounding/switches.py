@@ -8,7 +8,7 @@ from functools import lru_cache
 from llm_triage.classifier.rules.grounding.alignment import Alignment, align
 from llm_triage.classifier.rules.grounding.fields import Field
 from llm_triage.classifier.rules.grounding.sentences import Sentence
-from llm_triage.classifier.rules.grounding.words import DISCOURSE, key_terms, key_words, spelled
+from llm_triage.classifier.rules.grounding.words import DISCOURSE, find_words, key_terms, key_words
 from llm_triage.classifier.text import excerpt
 from llm_triage.core.message import Message
 from llm_triage.core.prelabel import Finding
@@ -69,7 +69,8 @@ def _name(key: str, shared_prefixes: frozenset[str]) -> frozenset[str]:
     return key_terms(key) - DISCOURSE or key_terms(key)
 
 
-def _shared_prefixes(keys: set[str]) -> frozenset[str]:
+@lru_cache(maxsize=64)  # The contexts of a dataset tend to have the same keys.
+def _shared_prefixes(keys: frozenset[str]) -> frozenset[str]:
     counts = Counter(words.partition(" ")[0] for words in map(key_words, keys) if " " in words)
     return frozenset(prefix for prefix, count in counts.items() if count > 1)
 
@@ -79,7 +80,7 @@ def _judge(
 ) -> Finding | None:
     if value is True and not (claim.negated or "lack" in claim.terms or "out of" in claim.text):
         return None
-    words = spelled(claim.text, name)
+    words = find_words(claim.text, name)
     if not words or (
         words[0][0].istitle() and _ENDS_IN_NAME.search(claim.text, 1, words[0].start()) and len(name) == 1
     ):

@@ -1,6 +1,7 @@
 """Text as a set of terms: stems for English, and for Japanese katakana words and pairs of kanji."""
 
 import re
+import sys
 import unicodedata
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
@@ -18,19 +19,25 @@ _JAPANESE_NEGATION = re.compile(r"ない|なかっ|なく|ません|ず[、に]"
 _JAPANESE_NUMERIC = re.compile(f"[{FIRST_KANJI}曜]")
 _NOT_A_WORD = re.compile(r"[^\x00-\x7f\w]|[\u3000-\u9fff]+|[\u0300-\u036f]")
 _PUNCTUATION_TO_SPACE = bytes(code if code > 127 or chr(code).isalnum() else 32 for code in range(256)).lower()
-_TYPOGRAPHY = re.compile(rb"\xe2\x80.")  # Curly quotes, dashes and bullets, in UTF-8.
+# Anything but ASCII, curly quotes, dashes, bullets and broken characters.
+_BEYOND_TYPOGRAPHY = re.compile(r"[^\x00-\x7f\u2000-\u203f\ud800-\udfff]")
 _INFLECTION = re.compile(r"(?:(?<=...)(?:ings?|(?<!e)ed|e?(?<![sui])s)|(?<=....)ly)$")
 _DERIVATION = re.compile(r"(?<=....)(?:ation|at|ion|ment|nes|er|al|ity|iv|ful)$")
-_Y_ENDING = re.compile(r"(?<=..)ie[sd]$")
-_LAST_LETTER = re.compile(r"(?<=...)e$|(?<=..(.))\1$")
 _STEM_LENGTH = 7
 _INNER_MARK = re.compile(r"[.-][A-Za-z]")
 _MARKED_WORD = re.compile(r"\b(?:[A-Za-z]{1,30}+(?:-[A-Za-z]{1,30}+){1,3}|[A-Za-z]{1,2}(?:\.[A-Za-z]{1,3}\b){1,5})")
 
 
 def _strip(word: str) -> str:
-    base = _LAST_LETTER.sub("", _INFLECTION.sub("", _Y_ENDING.sub("y", word)))
-    return _LAST_LETTER.sub("", _DERIVATION.sub("", base))[:_STEM_LENGTH]
+    if word.endswith(("ies", "ied")) and len(word) > 4:
+        word = word[:-3] + "y"
+    base = _trim(_INFLECTION.sub("", word) if word[-1] in "sdgy" else word)
+    return _trim(_DERIVATION.sub("", base))[:_STEM_LENGTH]
+
+
+def _trim(word: str) -> str:
+    """Without a final e, or the second of two equal letters."""
+    return word[:-1] if len(word) > 3 and word[-1] in ("e", word[-2]) else word
 
 
 _COUNTABLE = (*NUMBER_WORDS, *lexicon.WEEKDAYS, *(day + "s" for day in lexicon.WEEKDAYS))
@@ -45,8 +52,8 @@ _SPECIAL = {
 }
 
 
-def stem(word: str) -> str:
-    """The term for one lower-case word, or a marker."""
+def _stem(word: str) -> str:
+    """The term for one lower-case word, or a marker. `term_of` remembers it."""
     if word in _SPECIAL:
         return _SPECIAL[word]
     if word[0].isdigit():
@@ -57,17 +64,18 @@ def stem(word: str) -> str:
     return _SYNONYMS.get(stripped, stripped)
 
 
-class _Stems(dict[bytes, str]):
+class _Terms(dict[bytes, str]):
     """A dictionary looks words up several times faster than a cached function is called."""
 
     def __missing__(self, word: bytes) -> str:
         if len(self) > 200_000:
             self.clear()
-        self[word] = term = stem(word.decode())
+        # Sets compare terms faster when equal ones are one object.
+        self[word] = term = sys.intern(_stem(word.decode()))
         return term
 
 
-_stem_of = _Stems().__getitem__
+term_of = _Terms().__getitem__
 
 
 def plain_words(text: str) -> list[bytes]:
@@ -77,12 +85,11 @@ def plain_words(text: str) -> list[bytes]:
 
 def ordered_terms(text: str) -> Iterable[str]:
     """Terms and markers, in order within each script."""
-    encoded = text.encode(errors="replace")
-    if encoded.isascii() or (encoded := _TYPOGRAPHY.sub(b" ", encoded)).isascii():
-        return map(_stem_of, encoded.translate(_PUNCTUATION_TO_SPACE).split())
+    if text.isascii() or not _BEYOND_TYPOGRAPHY.search(text):
+        return map(term_of, plain_words(text))
     unaccented = _NOT_A_WORD.sub(_blank, unicodedata.normalize("NFKD", text).casefold())
     words = unaccented.encode().translate(_PUNCTUATION_TO_SPACE).split()
-    return [*map(_stem_of, words), *_japanese_terms(unicodedata.normalize("NFKC", text))]
+    return [*map(term_of, words), *_japanese_terms(unicodedata.normalize("NFKC", text))]
 
 
 def _blank(match: re.Match[str]) -> str:
@@ -113,7 +120,7 @@ def short_terms(text: str) -> frozenset[str]:
     return frozenset(terms_of(text))
 
 
-def closed_up(text: str) -> Iterator[tuple[frozenset[str], frozenset[str]]]:
+def joined_words(text: str) -> Iterator[tuple[frozenset[str], frozenset[str]]]:
     """For each word such as "Ph.D." or "e-mail", the terms of its parts, and its term when written as one word."""
     if "-" not in text and "." not in text[:-1]:
         return
@@ -138,12 +145,14 @@ def key_terms(key: str) -> frozenset[str]:
 
 
 DISCOURSE = frozenset(terms_of(" ".join(lexicon.DISCOURSE_WORDS + lexicon.JAPANESE_DISCOURSE_WORDS)))
-_WORD = re.compile(rf"[{KANJI}]+|[ァ-ヶ][ァ-ヶー]+|[^\W_\u3000-\u9fff]+(?:-[^\W_\u3000-\u9fff]+)?")
+_ASCII_WORD = re.compile(r"[A-Za-z0-9]+(?:-[A-Za-z0-9]+)?")  # Found much faster.
+_WORD = re.compile(rf"{_JAPANESE_RUN.pattern}|[^\W_\u3000-\u9fff]+(?:-[^\W_\u3000-\u9fff]+)?")
 
 
-def spelled(text: str, terms: set[str] | frozenset[str]) -> list[re.Match[str]]:
+def find_words(text: str, terms: set[str] | frozenset[str]) -> list[re.Match[str]]:
     """The words of the text that gave these terms."""
-    return [word for word in _WORD.finditer(text) if not terms.isdisjoint(_word_terms(word[0]))]
+    words = (_ASCII_WORD if text.isascii() else _WORD).finditer(text)
+    return [word for word in words if not terms.isdisjoint(_word_terms(word[0]))]
 
 
 @lru_cache(maxsize=20_000)
