@@ -34,6 +34,11 @@ class _Mention(NamedTuple):
     days: list[int]
     times: list[Quantity]
 
+    @property
+    def is_every_day(self) -> bool:
+        """As by "daily". A range lists its ends more than once, so its length says nothing."""
+        return self.days == list(range(len(WEEKDAYS)))
+
 
 def opening_hours(record: Record) -> Iterator[Finding]:
     """Hours given for a run of days must hold on each of them."""
@@ -51,7 +56,7 @@ def _conflicts(claim: Sentence, schedule: dict[int, Opening], context: str) -> I
     if not mentions or not (has_times or _OPEN.search(claim.text)):
         return
     whole = min(day.span[0] for day in schedule.values()), max(day.span[1] for day in schedule.values())
-    if mentions[0].days and len(mentions) % 2 and len(mentions) > 1 and len(mentions[0].days) == len(WEEKDAYS):
+    if len(mentions) % 2 and len(mentions) > 1 and mentions[0].is_every_day:
         mentions = mentions[1:]  # "Open daily, from 9 to 5 on weekdays".
     pairs = [
         (one, other) if one.days else (other, one) for one, other in zip(mentions[::2], mentions[1::2], strict=False)
@@ -101,7 +106,7 @@ def _mentions(claim: Sentence) -> list[_Mention]:
         if part.days and _THROUGH.fullmatch(claim.text, last.span[1], part.span[0]):
             days += [(last.days[-1] + ahead) % 7 for ahead in range((part.days[0] - last.days[-1]) % 7)]
             days.append(part.days[0])
-        elif len(last.days) == len(WEEKDAYS) and len(part.days) < len(WEEKDAYS):
+        elif last.is_every_day and not part.is_every_day:
             days = part.days  # "Every day: Monday to Friday from 9" narrows itself.
         runs[-1] = _Mention((last.span[0], part.span[1]), days, last.times + part.times)
     return runs

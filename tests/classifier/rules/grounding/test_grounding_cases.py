@@ -226,3 +226,11 @@ def test_a_bare_answer_takes_its_topic_from_the_question(prompt, right, wrong, s
 def test_a_day_is_not_set_against_a_number_that_is_no_date():
     label = classify({"generation": "Your order will arrive on Monday.", "context": "Order 123 will arrive soon."})
     assert label.subtype == "unsupported_claim" and "123" not in label.reason
+
+
+@pytest.mark.parametrize("days", ["Monday to Thursday", "Monday to Friday"])
+def test_a_day_after_a_range_of_days_is_added_to_it(days):
+    hours = dict.fromkeys(["Mon", "Wed", "Thu", "Fri", "Sun"], "9:00-17:00") | {"Tue": "12:00-15:00"}
+    context = json.dumps(hours)
+    (finding,) = findings(context, f"It is open {days} and Sunday from 9 am to 5 pm.")
+    assert context[slice(*finding.passage)] == '"Tue": "12:00-15:00"'
