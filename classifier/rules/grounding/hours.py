@@ -51,9 +51,11 @@ def opening_hours(record: Record) -> Iterator[Finding]:
 
 
 def _conflicts(claim: Sentence, schedule: dict[int, Opening], context: str) -> Iterator[Finding]:
+    says_open = _OPEN.search(claim.text) is not None
+    if not says_open and len(claim.quantities) < 2:
+        return
     mentions = _mentions(claim)
-    has_times = any(len(mention.times) > 1 for mention in mentions)
-    if not mentions or not (has_times or _OPEN.search(claim.text)):
+    if not mentions or not (says_open or any(len(mention.times) > 1 for mention in mentions)):
         return
     whole = min(day.span[0] for day in schedule.values()), max(day.span[1] for day in schedule.values())
     if len(mentions) % 2 and len(mentions) > 1 and mentions[0].is_every_day:
@@ -80,7 +82,7 @@ def _conflicts(claim: Sentence, schedule: dict[int, Opening], context: str) -> I
                 reason = Message("finding.grounding.other_hours", output_quote=said, context_field=field)
                 yield Finding(Subtype.WRONG_DATE, reason, claim.locate(span), 0.8, opening.span)
     every_time = tuple(time for day in schedule.values() for time in day.times)
-    for mention in mentions if _OPEN.search(claim.text) else ():
+    for mention in mentions if says_open else ():
         if len(mention.times) > 1 and not all(_is_among(time, every_time) for time in mention.times):
             reason = Message("finding.grounding.unknown_hours", output_quote=excerpt(claim.text[slice(*mention.span)]))
             yield Finding(Subtype.WRONG_DATE, reason, claim.locate(mention.span), 0.7, whole)

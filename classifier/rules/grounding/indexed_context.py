@@ -33,6 +33,7 @@ class IndexedContext:
 
     def nearest(self, terms: set[str]) -> list[Sentence]:
         """The passages that share most of these terms: the first few of equals."""
+        terms = terms & self.terms
         passages = self.candidates(terms)
         shared = [len(terms & passage.terms) for passage in passages]
         most = max(shared, default=0)
