@@ -1,6 +1,6 @@
 """Damages valid files at random and reads them. Anything but records, bad rows or an InputError is a fault.
 
-python bench/fuzz_formats.py --seconds 60 --seed 1
+python bench/fuzz_formats.py --seconds 60 --seed 1 [FILE...]
 """
 
 import argparse
@@ -13,6 +13,7 @@ import tempfile
 import time
 import traceback
 import zipfile
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +21,7 @@ import msgspec
 
 from llm_triage.core.coerce import record_from_dict
 from llm_triage.core.errors import InputError
-from llm_triage.core.record import Record
+from llm_triage.core.record import FIELDS, Record
 from llm_triage.formats.reading import Row, read
 from llm_triage.formats.writing import FORMATS, write
 
@@ -66,6 +67,11 @@ CHAT = {"model": "m", "choices": [{"message": {"content": "a", "tool_calls": [CA
 MESSAGE = {"role": "assistant", "stop_reason": "end_turn", "content": [{"type": "tool_use", "name": "f", "input": {}}]}
 OBSERVATION = {"id": "o", "traceId": "t", "type": "GENERATION", "input": ASKED, "output": CHAT, "modelParameters": {}}
 SPAN = {"start": 0, "end": 1, "text": "a", "labels": ["other"]}
+PARTS = [{"role": "user", "parts": [{"type": "text", "content": "Hi"}, {"type": "tool_call", "name": "f"}]}]
+GENAI = {"gen_ai.operation.name": "chat", "gen_ai.input.messages": PARTS, "gen_ai.output.messages": [MESSAGE]}
+OTLP_SPAN = {"traceId": "t", "spanId": "s", "name": "n", "status": {"code": 2}, "attributes": GENAI}
+MLFLOW_SPAN = {"attributes": {"mlflow.spanType": "LLM", "mlflow.spanInputs": ASKED, "mlflow.spanOutputs": CHAT}}
+GEMINI = {"role": "model", "parts": [{"text": "a"}, {"functionCall": {"name": "f", "args": {}}}]}
 DOCUMENTS: list[Any] = [
     {"id": 1, "output": "日本語", "contexts": ["a"], "temperature": 0.5, "schema": {}, "passed": 1, "tools": [CALL]},
     {"messages": [*ASKED, MESSAGE], "system": "s", "response_format": {"type": "json_object"}},
@@ -76,6 +82,17 @@ DOCUMENTS: list[Any] = [
     [OBSERVATION],
     [{"data": {"output": "a"}, "annotations": [{"completed_by": 1, "lead_time": 1, "result": [{"value": SPAN}]}]}],
     {"model": "m", "data": [{"output": "a"}], "columns": ["output"]},
+    {"resourceSpans": [{"scopeSpans": [{"spans": [OTLP_SPAN]}]}]},
+    {"info": {"assessments": [{"name": "pass", "feedback": {"value": 1}}]}, "data": {"spans": [MLFLOW_SPAN]}},
+    {"id": "r", "run_type": "llm", "inputs": {"messages": ASKED}, "outputs": CHAT, "feedback": [{"score": 1}] * 2},
+    {"context.span_id": "s", "span_kind": "LLM", "attributes.input.value": "Hi", "attributes.output.value": "a"},
+    {"request": {"contents": [GEMINI]}, "response": {"candidates": [{"content": GEMINI}]}, "status": ""},
+    {"modelInput": {"messages": ASKED}, "modelOutput": {"output": {"message": {"content": [{"text": "a"}]}}}},
+    {"model": "m", "created_at": "", "done": True, "message": MESSAGE, "messages": ASKED},
+    {"request_states": [{"instance": {"input": {}}, "request": {}, "result": {"completions": [{"text": "a"}]}}]},
+    {"0": {"origin_prompt": [{"role": "HUMAN", "prompt": "Hi"}], "prediction": ["a"], "gold": "a"}},
+    {"question_id": 1, "model_id": "m", "choices": [{"turns": ["a"]}]},
+    {"task_id": 0, "reward": 1, "traj": [*ASKED, MESSAGE], "info": {"task": {"actions": [{"name": "f"}]}}},
 ]
 
 
@@ -133,7 +150,9 @@ def check(content: bytes) -> None:
         msgspec.json.encode(row.reviews)
         stored = msgspec.json.encode(row.record)
         assert msgspec.json.decode(stored, type=Record) == row.record, "it cannot be stored"
-        assert record_from_dict(json.loads(stored)) == row.record, "it changes when it is read again"
+        named = {name: value for name, value in json.loads(stored).items() if name in FIELDS}
+        again = record_from_dict(named | {"history": [turn.to_dict() for turn in row.record.history]})
+        assert attrgetter(*FIELDS)(again) == attrgetter(*FIELDS)(row.record), "it changes when it is read again"
     assert time.process_time() - started < SLOW_SECONDS, "it is slow"
 
 
@@ -141,8 +160,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seconds", type=float, default=60, help="of CPU time")
     parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("files", nargs="*", type=Path, help="valid files to damage, besides the built-in ones")
     arguments = parser.parse_args()
-    rng, files = random.Random(arguments.seed), samples()
+    rng, files = random.Random(arguments.seed), samples() + [path.read_bytes() for path in arguments.files]
     faults = set()
     runs = 0
     end = time.process_time() + arguments.seconds
