@@ -1,6 +1,6 @@
 """Raw rows into records. The mapping is planned once for each set of keys, since this runs for every row."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from difflib import get_close_matches
 from itertools import chain, islice
 from typing import Any, NamedTuple
@@ -30,10 +30,12 @@ from llm_triage.formats.spool import Spool
 SAMPLE_ROWS = 200
 _MAX_PLANS = 2000
 _TARGETS = (*CONVERTERS, *REVIEW_FIELDS)
+# The spaces that matter to a field's conversion. In free text, only those that may come before a list do.
+_TRIMS = dict.fromkeys(VERBATIM_FIELDS, str.strip) | dict.fromkeys(("prompt", "context", "reference"), str.lstrip)
 
 
 class _Plan(NamedTuple):
-    fields: tuple[tuple[str, str, bool], ...]  # Field, column, and whether ordinary text needs no conversion.
+    fields: tuple[tuple[str, str, Callable[[str], str] | None], ...]  # Field, column, and its entry in _TRIMS.
     paths: tuple[tuple[str, str], ...]  # Fields that lie deeper, and those of a review.
     extras: tuple[str, ...]
     stand_ins: tuple[tuple[str, str], ...]  # Second columns for a field, taken where its first is empty.
@@ -165,7 +167,7 @@ class Mapper:
         self.mapping |= {f: column for f, column in chosen.items() if f not in self._fixed and f not in self.mapping}
         direct = {field: column for field, column in chosen.items() if field in CONVERTERS}
         plan = _Plan(
-            tuple((f, column, f in VERBATIM_FIELDS) for f, column in direct.items() if f not in self._fixed),
+            tuple((f, column, _TRIMS.get(f)) for f, column in direct.items() if f not in self._fixed),
             tuple((field, path) for field, path in paths.items() if field not in direct),
             tuple(column for column in columns if column not in chosen.values()),
             tuple(stand_ins),
@@ -199,9 +201,9 @@ class Mapper:
         if fault:
             raise InputError(fault)
         fields: dict[str, Any] = dict(unnamed) if unnamed else {}
-        for field, column, verbatim in direct:
+        for field, column, trim in direct:
             value = row[column]
-            if verbatim and type(value) is str and (field == "generation" or _is_ordinary(value)):
+            if trim and type(value) is str and (field == "generation" or _is_ordinary(value, trim)):
                 fields[field] = value
             else:
                 self._set(fields, field, value, column)
@@ -278,8 +280,9 @@ def _put_instructions_first(fields: Columns) -> None:
         fields["prompt_at"] = len(history)
 
 
-def _is_ordinary(text: str) -> bool:
-    return text != "" and text[0] != "[" and text.strip() is text
+def _is_ordinary(text: str, trim: Callable[[str], str]) -> bool:
+    """Whether the text needs no conversion, which is slow."""
+    return text != "" and text[0] != "[" and trim(text) is text
 
 
 def _is_bare(value: Any) -> bool:

@@ -127,6 +127,11 @@ def test_a_fixed_value_that_nearly_names_a_field_is_pointed_out(name, meant):
     assert f"Did you mean {meant}?" in reading.notes[0]
 
 
+def test_spaces_are_kept_in_texts_and_dropped_from_names():
+    row = {"output": " a ", "prompt": "p\n", "reference": "r ", "context": ' ["c", "d"] ', "model": "m ", "id": " 1"}
+    assert records_of(jsonl(row)) == [Record(" a ", "1", "p\n", "c\n\nd", model_version="m", reference="r ")]
+
+
 def test_spaces_round_a_formats_name_do_not_make_it_a_pattern():
     records = records_of("output,expected_format\na, json \nb, b+\n")
     assert [record.expected_format for record in records] == ["json", " b+"]
