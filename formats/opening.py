@@ -27,7 +27,7 @@ from llm_triage.formats.rows import FileOrStream, RawRow, ReadOptions, note
 
 _PACKINGS: dict[bytes, Callable[[BinaryIO], Any]] = {
     b"\x1f\x8b": gzip.open,
-    b"BZh91AY": bz2.open,
+    **{b"BZh%d1AY" % level: bz2.open for level in range(1, 10)},
     b"\xfd7zXZ\x00": lzma.open,
 }
 _PACKED_SUFFIXES = (".gz", ".bz2", ".xz")

@@ -4,7 +4,6 @@ Each model call is a record here, read as release 0.1.0 read it. traces/langfuse
 """
 
 from collections.abc import Iterator
-from statistics import fmean
 from typing import Any
 
 from llm_triage.core.chat import as_turns, is_conversation, is_message
@@ -13,7 +12,7 @@ from llm_triage.core.message import Message
 from llm_triage.core.values import as_text, structure
 from llm_triage.formats.layouts import call_errors, responses
 from llm_triage.formats.layouts.conversation import input_fields, merged, request_fields
-from llm_triage.formats.layouts.layout import Item, Layout, Surroundings, grader_log, named_verdict
+from llm_triage.formats.layouts.layout import Item, Layout, Surroundings, grader_log, mean_score, named_verdict
 from llm_triage.formats.lookup import dig, first_text, given, mapping_at, objects_at, unquoted
 from llm_triage.formats.names import field_of, simplified
 from llm_triage.formats.rows import Columns, note
@@ -142,7 +141,9 @@ def score_columns(row: Columns) -> Columns:
     """A table has a column for each score, which lists its values."""
     cells = {name: structure(cell) for name, cell in row.items() if name not in ("input", "output", "tags")}
     numbers = {name: cell for name, cell in cells.items() if isinstance(cell, list) and cell}
-    return {name: fmean(cell) for name, cell in numbers.items() if all(type(each) in (int, float) for each in cell)}
+    return {
+        name: mean_score(cell) for name, cell in numbers.items() if all(type(each) in (int, float) for each in cell)
+    }
 
 
 def _unpack_trace(row: Columns, around: Surroundings) -> Iterator[Item]:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from statistics import fmean
 from typing import Any, Self, TypeVar, cast
 
 import msgspec
@@ -96,6 +97,14 @@ def verdict(scores: Iterable[Any]) -> bool | None:
 def named_verdict(scores: Iterable[tuple[str, Any]]) -> bool | None:
     """The verdict of the scores that are named as one. Others may be true when the output is bad, such as "toxic"."""
     return verdict(value for name, value in scores if field_of(name) == "passed")
+
+
+def mean_score(numbers: Iterable[float]) -> float | None:
+    """None if they are too large for a float."""
+    try:
+        return fmean(numbers)
+    except OverflowError:
+        return None
 
 
 def grader_log(scores: Columns, reasons: Iterable[Any] = ()) -> Columns:

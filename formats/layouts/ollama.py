@@ -70,7 +70,7 @@ def _matches(row: Columns) -> bool:
 
 def _unpack(row: Columns, around: Surroundings) -> Iterator[Item]:
     holder = _holder(row) or ""
-    reply = row.get(holder, row)
+    reply = row[holder] if holder else row
     request = mapping_at(row, "request") or row
     asked = request_fields(request) if "messages" in request or "prompt" in request else {}
     wanted = structure(request.get("format"))

@@ -8,6 +8,7 @@ from llm_triage.core.coerce import convert
 from llm_triage.core.expected_calls import IGNORED_TOOLS
 from llm_triage.core.turns import Turn
 from llm_triage.core.values import structure
+from llm_triage.formats.layouts import call_errors
 from llm_triage.formats.layouts.conversation import conversation_fields
 from llm_triage.formats.layouts.layout import Item, Layout, Surroundings
 from llm_triage.formats.lookup import dig, given, object_in, objects_at, without
@@ -30,14 +31,16 @@ def _unpack(row: Columns, around: Surroundings) -> Iterator[Item]:
     turns, info = as_turns(row["traj"]), object_in(row.get("info"))
     task, trial = convert("id", row["task_id"]), convert("id", row.get("trial"))
     # The user is simulated and never says the same twice, so only the task can pair two episodes.
-    found = given(id=task and trial and f"{task}-{trial}", prompt_id=task, error=info.get("error"))
-    if not info.get("error"):  # A run that crashed has a reward of 0, which is no verdict on the model.
+    found = conversation_fields(turns) | given(id=task and trial and f"{task}-{trial}", prompt_id=task)
+    if error := info.get("error"):  # A run that crashed has a reward of 0, which is no verdict on the model.
+        found = call_errors.failure(error) | found
+    else:
         found |= given(passed=_passed(row["reward"])) | _expected(info, turns)
     rest = without(row, "traj", "info") | given(
         instruction_to_user=dig(info, "task", "instruction"), required_outputs=dig(info, "task", "outputs")
     )
     own = {field_of(column) or column for column, value in rest.items() if value is not None}
-    yield Item(without(conversation_fields(turns) | found, *own) | rest)
+    yield Item(without(found, *own) | rest)
 
 
 def _passed(reward: object) -> bool | None:

@@ -1,5 +1,6 @@
 """OpenTelemetry's spans and log events: OTLP's JSON, or one span in each row, as its SDKs' exporters print them."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -17,6 +18,7 @@ _SCOPES = ("scopeSpans", "scope_spans", "instrumentationLibrarySpans", "scopeLog
 _ENTRIES = ("spans", "logRecords", "log_records")
 _METRICS = ("resourceMetrics", "resource_metrics")
 _STARTS = ("startTimeUnixNano", "start_time_unix_nano", "start_time", "startTime", "start_time_ns")
+_INT64 = re.compile(r"-?\d{1,20}")
 _ERROR_CODES = ("2", "2.0", "ERROR", "STATUS_CODE_ERROR")
 
 
@@ -64,7 +66,7 @@ def _value(typed: Any) -> Any:
         case "kvlistValue":
             return _attributes(dig(value, "values"))
         case "intValue":
-            return int(value) if isinstance(value, str) and value.removeprefix("-").isdecimal() else value
+            return int(value) if isinstance(value, str) and _INT64.fullmatch(value) else value
         case "stringValue" | "doubleValue" | "boolValue" | "bytesValue" | "":
             return value
     return typed

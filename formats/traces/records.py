@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from statistics import fmean
 from typing import Any
 
 from llm_triage.core.chat import as_tools, as_turns
@@ -11,7 +10,7 @@ from llm_triage.core.turns import Turn
 from llm_triage.core.values import structure
 from llm_triage.formats.layouts import call_errors
 from llm_triage.formats.layouts.conversation import input_fields, merged
-from llm_triage.formats.layouts.layout import Item, grader_log, named_verdict, unnamed
+from llm_triage.formats.layouts.layout import Item, grader_log, mean_score, named_verdict, unnamed
 from llm_triage.formats.lookup import given, mapping_at
 from llm_triage.formats.rows import Columns, Unit, note
 from llm_triage.formats.traces import payloads
@@ -188,4 +187,4 @@ def _item(said: Columns, columns: Columns, metadata: Columns, scores: list[SpanS
 
 def _mean(values: list[Any]) -> Any:
     """Of a score that several people gave. Of labels, the last."""
-    return fmean(values) if values[1:] and all(isinstance(each, int | float) for each in values) else values[-1]
+    return mean_score(values) if values[1:] and all(isinstance(each, int | float) for each in values) else values[-1]

@@ -93,6 +93,7 @@ def test_tau_bench_rows_are_episodes():
     assert (records[0].generation, len(records[0].turns), records[0].metadata["reward"]) == ("Done.", 7, 1)
     assert [classify(each).category for each in records] == ["no_error", "reasoning_breakdown", "undetermined"]
     assert [classify(each).subtype for each in records[:2]] == [None, "wrong_action"]
+    assert records_of(jsonl(crashed)) == records[2:]
 
 
 def test_a_tau_bench_row_keeps_its_own_columns():

@@ -1,7 +1,5 @@
 """The files of evaluation tools. All are synthetic, in the shapes that the tools' source code writes."""
 
-import csv
-import io
 import json
 
 import pytest
@@ -9,21 +7,11 @@ import pytest
 from llm_triage.classifier import classify
 from llm_triage.core.metadata import columns, grader_reason
 from llm_triage.core.record import Turn
-from support.files import jsonl, reading_of, records_of, rows_of, stream
-
-
-def fields(records, *names):
-    return [tuple(getattr(record, name) for name in names) for record in records]
+from support.files import fields, jsonl, reading_of, records_of, rows_of, stream, table
 
 
 def passes(records):
     return [classify(record).category == "no_error" for record in records]
-
-
-def table(*rows):
-    text = io.StringIO()
-    csv.writer(text).writerows(rows)
-    return text.getvalue()
 
 
 def write(folder, files):

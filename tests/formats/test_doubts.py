@@ -17,7 +17,7 @@ from llm_triage.core.record import Record
 from llm_triage.formats.containers.cell_formats import as_shown
 from llm_triage.formats.rows import BadRow, MappingError, is_doubt
 from llm_triage.workflows.importing.classifying import classify_frame
-from support.files import jsonl, reading_of, records_of, rows_of
+from support.files import fields, jsonl, reading_of, records_of, rows_of
 from support.projects import stored
 
 ASKED = {"role": "user", "content": "Peru?"}
@@ -48,7 +48,7 @@ def advised_flags(text):
 
 
 @pytest.mark.parametrize(
-    ("content", "words", "fields", "expected"),
+    ("content", "words", "names", "expected"),
     [
         (BAD_CELL, "line 3: '高め'", "generation temperature", [("答え1", 0.2)]),
         ("output,is correct\na,yes\nb,partly\n", "line 3: 'partly'", "generation passed", [("a", True)]),
@@ -81,7 +81,7 @@ def advised_flags(text):
     ],
     ids=range(18),
 )
-def test_following_the_advice_gives_the_right_import(sqlite_project, tmp_path, content, words, fields, expected):
+def test_following_the_advice_gives_the_right_import(sqlite_project, tmp_path, content, words, names, expected):
     file = tmp_path / "run.txt"
     file.write_text(content, "utf-8")
     said = said_by(["import", str(file), "--db", str(tmp_path / "first.db")])
@@ -89,7 +89,7 @@ def test_following_the_advice_gives_the_right_import(sqlite_project, tmp_path, c
     advice = next(line for line in said.splitlines() if words in line)
     done = said_by(["import", str(file), "--db", str(tmp_path / "triage.db"), *advised_flags(advice)])
     assert words not in done.replace("Skipped line 3", "")
-    assert [tuple(getattr(each.record, name) for name in fields.split()) for each in stored(sqlite_project)] == expected
+    assert fields([each.record for each in stored(sqlite_project)], *names.split()) == expected
 
 
 def test_a_warning_leaves_the_reading_as_it_was():

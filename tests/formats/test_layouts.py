@@ -1,7 +1,5 @@
 """Other tools' logs. Those in logs/ were written by the tools; the rest are synthetic, in the documented shapes."""
 
-import csv
-import io
 import json
 from pathlib import Path
 
@@ -12,7 +10,7 @@ from llm_triage.core.errors import InputError
 from llm_triage.core.record import Record, Tool, ToolCall, Turn
 from llm_triage.core.review import Verdict
 from llm_triage.core.taxonomy import Category
-from support.files import jsonl, reading_of, records_of, rows_of, stream
+from support.files import fields, jsonl, reading_of, records_of, rows_of, stream, table
 
 LOGS = Path(__file__).parent / "logs"
 SYSTEM = (Turn("system", "Be brief."),)
@@ -24,10 +22,6 @@ CALL = {"type": "function", "function": {"name": "stock", "arguments": '{"item":
 def completion(*messages, finish="stop"):
     choices = [{"message": {"role": "assistant", **message}, "finish_reason": finish} for message in messages]
     return {"id": "c1", "object": "chat.completion", "model": "m-2025", "choices": choices}
-
-
-def fields(records, *names):
-    return [tuple(getattr(record, name) for name in names) for record in records]
 
 
 @pytest.mark.parametrize(("name", "epochs"), [("inspect.json", 1), ("inspect.eval", 2)])
@@ -313,9 +307,7 @@ def test_langfuse_blob_export():
     }
     failed = generation | {"level": "ERROR", "status_message": "Timed out.", "output": None}
     rows = [generation | {"type": "SPAN"}, generation, generation | {"output": '"Hello"'}, failed]
-    table = io.StringIO()
-    csv.writer(table).writerows([generation, *(row.values() for row in rows)])
-    for content in (jsonl(*rows), table.getvalue()):
+    for content in (jsonl(*rows), table(generation, *(row.values() for row in rows))):
         records = records_of(content)
         assert fields(records, "generation", "error") == [("Hello", None), ("Hello", None), ("", "Timed out.")]
         assert set(fields(records, "prompt", "model_version", "temperature", "prompt_id")) == {("Hi", "m", 0.2, None)}

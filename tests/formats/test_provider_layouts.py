@@ -6,16 +6,12 @@ import pytest
 
 from llm_triage.classifier import classify
 from llm_triage.core.record import ToolCall
-from support.files import jsonl, records_of, rows_of
+from support.files import fields, jsonl, records_of, rows_of
 
 ASKED = [{"role": "user", "content": "Hi"}]
 CONVERSE = {"messages": [{"role": "user", "content": [{"text": "Hi"}]}], "inferenceConfig": {"temperature": 0.3}}
 CLAUDE = {"role": "assistant", "model": "c", "content": [{"type": "text", "text": "Hel"}], "stop_reason": "max_tokens"}
 GEMINI_REQUEST = {"contents": [{"role": "user", "parts": [{"text": "Hi"}]}]}
-
-
-def fields(records, *names):
-    return [tuple(getattr(record, name) for name in names) for record in records]
 
 
 def gemini(text):
@@ -136,6 +132,7 @@ def test_a_tool_call_in_an_ollama_stream():
         {"request": {"messages": ASKED, "options": {"temperature": 0.3}}, "response": piece("Hello", True, True)},
         {"prompt": "Hi", "temperature": 0.3, "output": piece("Hello", True)},
         piece("Hello", True, True, messages=ASKED, options={"temperature": 0.3}),
+        piece("Hello", True, True, messages=ASKED, temperature=0.3) | {"": 7},
     ],
 )
 def test_an_ollama_reply_beside_its_request(row):

@@ -49,7 +49,7 @@ RECORDS = [Record("a", prompt="p1"), Record("b", prompt="p2")]
         "Unnamed: 0,prompt,output,,\n0,p1,a,,\n1,p2,b,,\n",
         "質問,ﾓﾃﾞﾙ出力\np1,a\np2,b\n",
         gzip.compress(jsonl(*ROWS).encode()),
-        bz2.compress(jsonl(*ROWS).encode()),
+        *(bz2.compress(jsonl(*ROWS).encode(), level) for level in (1, 9)),
         lzma.compress(b"prompt,output\np1,a\np2,b"),
     ],
     ids=lambda content: ascii(content)[:40] if isinstance(content, str) else "packed",

@@ -1,25 +1,18 @@
-import io
-import json
 import tracemalloc
 
 from llm_triage.formats import spool
-from llm_triage.formats.reading import read
 from support import traces
-
-
-def records_in(rows):
-    with read(io.BytesIO("\n".join(map(json.dumps, rows)).encode()), name="rows.jsonl") as reading:
-        return [row.record for row in reading]
+from support.files import jsonl, records_of
 
 
 def test_rows_that_wait_on_disk_are_read_as_the_others_are(monkeypatch):
     files = [
-        [traces.otlp(*traces.agent_spans(trace=name)) for name in "ab"],
-        [{"output": "A.", "model": "m"}, {"output": "B.", "model": {"name": "m"}}],
+        jsonl(*(traces.otlp(*traces.agent_spans(trace=name)) for name in "ab")),
+        jsonl({"output": "A.", "model": "m"}, {"output": "B.", "model": {"name": "m"}}),
     ]
-    in_memory = list(map(records_in, files))
+    in_memory = list(map(records_of, files))
     monkeypatch.setattr(spool, "IN_MEMORY_BYTES", 0)
-    assert list(map(records_in, files)) == in_memory
+    assert list(map(records_of, files)) == in_memory
     assert list(map(len, in_memory)) == [2, 2]
 
 

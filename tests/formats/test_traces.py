@@ -280,6 +280,16 @@ def test_scores_and_feedback():
     assert columns(graded.metadata)["score_tone"] == 0.25
 
 
+def test_numbers_too_large_to_compute_with_cost_no_record():
+    counted = span(1, genai(*MODEL_CALLS[3]))
+    counted["attributes"].append({"key": "tokens", "value": {"intValue": "9" * 5000}})
+    root, *runs = langsmith()
+    scored = root | {"feedback": [{"key": "tone", "score": score} for score in (1, 10**400)]}
+    for rows in ([counted], [scored, *runs], [observation(1, QUESTION, ANSWER, tone=[1e308, 1e308])]):
+        [record] = records_of(jsonl(*rows))
+        assert (record.generation, columns(record.metadata).get("score_tone")) == (ANSWER, None)
+
+
 def test_spans_without_messages_name_the_fix():
     with pytest.raises(InputError, match="content capture"):
         records_of(json.dumps(otlp(span(0, {}), span(1, CHAT))))

@@ -25,3 +25,13 @@ def test_a_column_of_pictures_is_offered_as_the_prompt_id():
     assert not advises(jsonl(rows[0] | {"prompt_id": "a"}), "image_url")
     records = records_of(jsonl(*rows), mapping={"prompt_id": "image_url"})
     assert [record.prompt_id for record in records] == ["a.png", "b.png"]
+
+
+def test_alpaca_evals_generator_is_offered_as_the_version_and_not_taken():
+    file = jsonl({"instruction": "Say hello.", "output": "Hello.", "generator": "small"})
+    flag = "--map model_version=generator"
+    reading, [row] = reading_of(file)
+    assert (row.record.model_version, row.record.metadata["generator"]) == (None, "small")
+    assert sum(flag in note for note in reading.notes) == 1
+    assert not advises(file, flag, mapping={"model_version": "generator"})
+    assert not advises(file, flag, fixed={"model_version": "v1"})

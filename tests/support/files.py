@@ -1,5 +1,6 @@
 """Reading small files that a test spells out."""
 
+import csv
 import io
 import json
 
@@ -8,6 +9,12 @@ from llm_triage.formats.reading import BadRow, ReadOptions, read
 
 def jsonl(*rows):
     return "".join(json.dumps(row) + "\n" for row in rows)
+
+
+def table(*rows):
+    text = io.StringIO()
+    csv.writer(text).writerows(rows)
+    return text.getvalue()
 
 
 def stream(content):
@@ -29,3 +36,7 @@ def records_of(content, **options):
     rows = rows_of(content, **options)
     assert [row for row in rows if isinstance(row, BadRow)] == []
     return [row.record for row in rows]
+
+
+def fields(records, *names):
+    return [tuple(getattr(record, name) for name in names) for record in records]
