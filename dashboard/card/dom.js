@@ -17,6 +17,12 @@ export function fill(node, ...children) {
   return node;
 }
 
+// Leaves an unchanged message alone: redrawing it would repeat it to a screen reader and drop the focus.
+export function refill(node, children) {
+  const next = el("div", {}, children);
+  if (next.textContent !== node.textContent) fill(node, [...next.childNodes]);
+}
+
 export function fold(title, whole, body) {
   const preview = el("span", { class: "preview" }, whole.slice(0, PREVIEW * 2).replace(/\s+/g, " ").slice(0, PREVIEW));
   return el("details", {}, el("summary", {}, el("span", { class: "fold-title" }, title), preview), body);

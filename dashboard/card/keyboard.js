@@ -1,5 +1,8 @@
 // Which key was meant, whatever the layout or the input method.
 
+export const FIELDS = "input:not([type=checkbox], [type=radio]), textarea, select, [contenteditable]";
+export const TYPING = `${FIELDS}, dialog, [role=dialog], [role=listbox], [role=menu]`; // These keep their keys.
+
 // Safari ends a composition before its Enter arrives, and marks that key only by its code.
 export function isComposing(event) {
   return event.isComposing || event.keyCode === 229;

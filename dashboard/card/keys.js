@@ -1,5 +1,4 @@
-import { pressedKey } from "./keyboard.js";
-import { FIELDS } from "./page.js";
+import { TYPING, pressedKey } from "./keyboard.js";
 import { words } from "./words.js";
 
 // Every key, once: the listener, the buttons and the help are all made from this list. Labels and help are catalogue ids.
@@ -63,7 +62,6 @@ export function winnerName(winner) {
   return words(PAIR_KEYS.find((action) => action.winner === winner).label);
 }
 
-const OVERLAYS = "dialog, [role=dialog], [role=listbox], [role=menu]";
 const CONTROLS = "button, a, summary, input, [role=button], [role=tab], [role=slider]";
 
 export function listenForKeys(actions, perform, hasTimeline, signal) {
@@ -74,7 +72,7 @@ export function listenForKeys(actions, perform, hasTimeline, signal) {
     const pressed = pressedKey(event);
     const target = event.composedPath()[0];
     const selecting = target.matches?.(".generation[contenteditable]"); // Only the keys that move a caret belong to it.
-    if (selecting ? /^(Arrow|Home|End)/.test(pressed) : target.closest?.(`${FIELDS}, ${OVERLAYS}`)) return;
+    if (selecting ? /^(Arrow|Home|End)/.test(pressed) : target.closest?.(TYPING)) return;
     const action = actions.find(({ key }) => key === pressed);
     if (!action || (action.onTimeline && !hasTimeline()) || (event.shiftKey && pressed.startsWith("Arrow"))) return;
     if (pressed === "Enter" && (event.isComposing || (tabbing && target.closest?.(CONTROLS)))) return;

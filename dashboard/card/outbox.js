@@ -1,14 +1,19 @@
 import { Shelf, randomId } from "./storage.js";
 
-// Reviews, marks and answers to pairs that the server has not acknowledged. Each is a storage item of its own, so two tabs
-// never overwrite each other; either may send the other's, because the server saves each once.
+// A person's answers that the server has not acknowledged, from the card and the finder alike. Each is a storage item of
+// its own, so two tabs never overwrite each other; either may send the other's, because the server saves each once.
 export class Outbox {
-  constructor(project, reviewer) {
+  constructor({ project, reviewer }) {
     this.shelf = new Shelf(project, "outbox", reviewer);
-    this.everyones = new Shelf(project, "outbox");
+    this.drafts = new Shelf(project, "drafts", reviewer);
     this.client = randomId();
     this.sequence = 0;
     this.opened = Date.now();
+    const everyones = new Shelf(project, "outbox");
+    const owners = everyones.names().map((name) => decodeURIComponent(name.split("/")[0]));
+    this.othersWaiting = [...new Set(owners)].filter((owner) => owner !== reviewer); // Only they can send theirs.
+    // It stays after the card is closed, as the answers do.
+    window.onbeforeunload = (event) => void (everyones.survivesReload || event.preventDefault());
   }
 
   add(fields) {
@@ -18,8 +23,14 @@ export class Outbox {
   }
 
   remove(receipt) {
-    const entry = this.shelf.get(entryName(receipt));
     this.shelf.remove(entryName(receipt));
+  }
+
+  // A refused verdict becomes a draft again, so that its note is not lost.
+  refuse(receipt) {
+    const entry = { ...this.shelf.get(entryName(receipt)), ...receipt };
+    if (entry.verdict) this.drafts.set(entry.key, entry.verdict);
+    this.remove(receipt);
     return entry;
   }
 
@@ -30,16 +41,6 @@ export class Outbox {
 
   get size() {
     return this.shelf.names().length;
-  }
-
-  get survivesReload() {
-    return this.shelf.overflow.size === 0;
-  }
-
-  // Other people whose reviews wait in this browser. Only they can send them.
-  othersWaiting() {
-    const others = this.everyones.names().filter((name) => !(this.everyones.prefix + name).startsWith(this.shelf.prefix));
-    return [...new Set(others.map((name) => decodeURIComponent(name.split("/")[0])))];
   }
 }
 

@@ -1,8 +1,7 @@
-import { isComposing } from "./keyboard.js";
+import { FIELDS, isComposing } from "./keyboard.js";
 
 // The page around the card: when its fields have the keys, and when the card takes them back.
 
-export const FIELDS = "input:not([type=checkbox], [type=radio]), textarea, select, [contenteditable]";
 const CHOICES = "[role=option], button:not([aria-haspopup])";
 const RECONNECTING = "[data-test-connection-state=PINGING_SERVER], [data-test-connection-state=CONNECTING]";
 

@@ -10,56 +10,47 @@ import { closeConnectionDialog, fieldKeepsKeys, watchFields } from "./page.js";
 import { Pictures } from "./pictures.js";
 import { selectedSpan, toggledSpan } from "./spans.js";
 import { Shelf } from "./storage.js";
+import { Supply } from "./supply.js";
 import { textToCorrect } from "./turns.js";
 import { View } from "./view.js";
 import { useCatalogue } from "./words.js";
 
 // One person working through a queue, a filter or pairs of outputs: what each key does.
 
-const LEAVING_MS = 3000;
-
 export class Review {
-  constructor(parent, setup) {
+  constructor(setup) {
     this.setup = setup;
     useCatalogue(setup.catalogue);
     this.actions = setup.pairs ? PAIR_KEYS : KEYS;
     this.deck = new Deck();
     this.pictures = new Pictures(this.deck);
     this.extras = new Extras(this);
-    this.outbox = new Outbox(setup.project, setup.reviewer);
-    this.drafts = new Shelf(setup.project, "drafts", setup.reviewer);
+    this.outbox = new Outbox(setup);
+    this.drafts = this.outbox.drafts;
     this.settings = new Shelf(setup.project, "settings", setup.reviewer);
     this.guidelinesOpen = this.settings.get("guidelines") ?? setup.guidelines.length > 0;
     this.rendering = this.settings.get("rendering") ?? false;
-    this.refusals = [];
-    this.othersWaiting = this.outbox.othersWaiting();
+    this.supply = new Supply(this);
     this.view = new View(this);
-    this.link = new Link(this, () => this.view.drawStatus());
-    this.listeners = new AbortController();
-    const { signal } = this.listeners;
+    this.link = new Link(setup.stream, this.outbox, this.supply, () => this.view.drawStatus());
+    this.view.drawSetup();
+    if (setup.failures_first) this.view.say("card.say.order");
+  }
+
+  attach(parent, signal) {
+    this.link.start(signal);
     listenForKeys(this.actions, (action) => this.perform(action), () => this.view.timelines.length > 0, signal);
     // The browser's own search finds only what is drawn.
     addEventListener("keydown", (event) => (event.ctrlKey || event.metaKey) && pressedKey(event) === "f" && this.view.timelines.forEach((each) => each.drawAll()), { signal });
     addEventListener("resize", () => this.view.fit(), { signal });
-    addEventListener("pointermove", () => this.link.touch(), { signal });
-    addEventListener("beforeunload", (event) => this.outbox.survivesReload || event.preventDefault(), { signal });
-    addEventListener("click", (event) => this.saveBeforeLeaving(event), { capture: true, signal });
+    addEventListener("pointermove", () => this.supply.touch(), { signal });
     for (const type of ["focusin", "focusout"]) addEventListener(type, () => this.view.drawPause(), { signal });
     watchFields(() => this.view.focus(), signal);
     closeConnectionDialog(this.view.root, signal);
-    parent.append(this.view.root);
-    this.view.drawSetup();
+    this.view.attach(parent, signal);
     this.show();
-    if (setup.failures_first) this.view.say("card.say.order");
     if (!fieldKeepsKeys()) this.view.focus();
     this.view.drawPause();
-  }
-
-  close() {
-    this.listeners.abort();
-    this.link.close();
-    this.view.timelines.forEach((each) => each.close());
-    this.view.root.remove();
   }
 
   // Called with every rerun of the page, most of which bring nothing new.
@@ -72,11 +63,11 @@ export class Review {
       this.view.drawSetup();
       this.view.drawLabel();
     }
-    for (const refused of this.link.receive(reply, setup.edition)) {
+    const received = this.link.receive(reply);
+    if (received) this.supply.receive(reply, received.request, setup.edition);
+    for (const refused of received?.refused ?? []) {
       if (refused.client === this.outbox.client) this.deck.retract(refused.sequence);
-      const card = this.deck.cards.find(({ key }) => key === refused.key);
-      if (refused.verdict) this.drafts.set(refused.key, refused.verdict);
-      this.refusals.push({ id: card?.id, reason: refused.reason });
+      refused.id = this.deck.cards.find(({ key }) => key === refused.key)?.id;
       this.view.say();
     }
     if (this.deck.current !== this.view.card) this.show();
@@ -85,17 +76,6 @@ export class Review {
     if (reply?.again.length) this.view.drawLabel();
     this.view.fit();
     this.link.tick();
-  }
-
-  // Only this page sends the outbox, so a link to another waits a moment for the last verdicts.
-  async saveBeforeLeaving(event) {
-    const anchor = event.target.closest?.("a[href]");
-    if (!anchor || !event.isTrusted || event.ctrlKey || event.metaKey || event.shiftKey || !this.outbox.size) return;
-    event.preventDefault();
-    event.stopPropagation();
-    const deadline = performance.now() + LEAVING_MS;
-    while (this.outbox.size && performance.now() < deadline) await new Promise((wake) => setTimeout(wake, 50));
-    anchor.click();
   }
 
   get proposed() {
@@ -114,7 +94,7 @@ export class Review {
   }
 
   perform(action) {
-    this.link.touch();
+    this.supply.touch();
     if (this.view.selecting) {
       if (["m", "Enter"].includes(action.key) && selectedSpan(this.view.generation)) return this.mark();
       this.view.focus();
@@ -125,7 +105,7 @@ export class Review {
   }
 
   change(changes) {
-    this.link.touch();
+    this.supply.touch();
     Object.assign(this.draft, changes);
     this.drafts.set(this.deck.current.key, this.draft);
     this.view.drawLabel();
@@ -239,7 +219,7 @@ export class Review {
     card.stale = true;
     this.view.drawLabel();
     this.view.drawStatus();
-    this.link.touch();
+    this.supply.touch();
     this.link.tick();
   }
 
@@ -273,11 +253,5 @@ export class Review {
     this.settings.set("rendering", this.rendering);
     this.view.say(this.rendering ? "card.say.rendered" : "card.say.as_written");
     this.view.drawRecord();
-  }
-
-  dismissRefusals() {
-    this.refusals = [];
-    this.view.drawStatus();
-    this.view.focus();
   }
 }

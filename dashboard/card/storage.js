@@ -1,13 +1,15 @@
 // Browser storage under one prefix. What it refuses (it is full, or switched off) is kept in memory instead.
 
+// On the window, so that it outlives a card and is shared with the finder.
+const overflow = (window.triageOverflow ??= new Map());
+
 export class Shelf {
   constructor(...path) {
     this.prefix = ["llm-triage", ...path].map(encodeURIComponent).join("/") + "/";
-    this.overflow = new Map();
   }
 
   get(name) {
-    if (this.overflow.has(name)) return this.overflow.get(name);
+    if (overflow.has(this.prefix + name)) return overflow.get(this.prefix + name);
     try {
       return JSON.parse(localStorage.getItem(this.prefix + name));
     } catch {
@@ -18,14 +20,14 @@ export class Shelf {
   set(name, value) {
     try {
       localStorage.setItem(this.prefix + name, JSON.stringify(value));
-      this.overflow.delete(name);
+      overflow.delete(this.prefix + name);
     } catch {
-      this.overflow.set(name, value);
+      overflow.set(this.prefix + name, value);
     }
   }
 
   remove(name) {
-    this.overflow.delete(name);
+    overflow.delete(this.prefix + name);
     try {
       localStorage.removeItem(this.prefix + name);
     } catch {
@@ -34,15 +36,17 @@ export class Shelf {
   }
 
   names() {
-    const names = new Set(this.overflow.keys());
+    let keys = [...overflow.keys()];
     try {
-      for (const key of Object.keys(localStorage)) {
-        if (key.startsWith(this.prefix)) names.add(key.slice(this.prefix.length));
-      }
+      keys = [...new Set([...keys, ...Object.keys(localStorage)])];
     } catch {
       // As above.
     }
-    return [...names];
+    return keys.filter((key) => key.startsWith(this.prefix)).map((key) => key.slice(this.prefix.length));
+  }
+
+  get survivesReload() {
+    return ![...overflow.keys()].some((key) => key.startsWith(this.prefix));
   }
 }
 

@@ -1,4 +1,4 @@
-"""The catalogue's entries that the card's JavaScript names, for words.js to fill in."""
+"""The catalogue's entries that the JavaScript of the card and the finder names, for words.js to fill in."""
 
 import re
 from functools import cache
@@ -7,9 +7,9 @@ from typing import Any
 from babel import Locale
 
 from llm_triage.core.translations import translations
-from llm_triage.dashboard.card.sources import SCRIPT
+from llm_triage.dashboard.card.sources import FINDER_SCRIPT, SCRIPT
 
-TEXT_IDS = sorted(set(re.findall(r'"((?:card|timeline|separator)\.[a-z_.]+)"', SCRIPT)))
+TEXT_IDS = sorted(set(re.findall(r'"((?:card|finder|timeline|separator)\.[a-z_.]+)"', SCRIPT + FINDER_SCRIPT)))
 
 
 @cache

@@ -1,14 +1,15 @@
-import { el, fill, keyButton } from "./dom.js";
+import { el, fill, keyButton, refill } from "./dom.js";
 import { flagIsSet } from "./draft.js";
 import { Form } from "./form.js";
 import { pressedKey } from "./keyboard.js";
 import { winnerName } from "./keys.js";
 import { labelName, labelSummary, swatch } from "./label.js";
+import { warning } from "./link.js";
 import { markChips, marksOn } from "./marks.js";
 import { isPageField } from "./page.js";
 import { besideTrees, guidelinesColumn, recordPanes, revealEvidence, sideTitles } from "./panes.js";
 import { Picker } from "./picker.js";
-import { ending, progress, savedState, warnings } from "./status.js";
+import { ending, progress } from "./status.js";
 import { Timeline } from "./timeline.js";
 import { words } from "./words.js";
 
@@ -39,6 +40,15 @@ export class View {
     this.keys.addEventListener("mousedown", (event) => {
       event.preventDefault();
       if (document.activeElement !== this.generation) this.focus();
+    });
+  }
+
+  attach(parent, signal) {
+    parent.append(this.root);
+    this.drawn = {}; // Panes that were off the page have lost their scroll positions.
+    signal.addEventListener("abort", () => {
+      this.timelines.forEach((each) => each.close());
+      this.root.remove();
     });
   }
 
@@ -176,9 +186,10 @@ export class View {
   drawStatus() {
     const { review } = this;
     fill(this.progress, progress(review));
-    this.saved.textContent = savedState(review);
+    this.saved.textContent = review.link.savedState;
     this.root.dataset.unsaved = review.outbox.size;
-    refill(this.warnings, warnings(review, () => review.dismissRefusals()));
+    const taken = review.deck.current?.taken && !review.deck.current.answer;
+    refill(this.warnings, [review.link.warnings(() => this.focus()), taken && warning(words("card.taken"))]);
     if (!this.card) refill(this.ending, [ending(review, () => review.confirm())]);
   }
 
@@ -205,10 +216,4 @@ export class View {
 function answerText({ kind, verdict, winner }, { categories }) {
   if (kind === "deferral") return words("card.deferred");
   return words("card.your_verdict", { label: winner ? winnerName(winner) : labelName(categories, verdict) });
-}
-
-// Leaves an unchanged message alone: redrawing it would repeat it to a screen reader and drop the focus.
-function refill(node, children) {
-  const next = el("div", {}, children);
-  if (next.textContent !== node.textContent) fill(node, [...next.childNodes]);
 }

@@ -9,7 +9,6 @@ from llm_triage.core.language import current_language
 from llm_triage.core.modes import Mode
 from llm_triage.core.record import digest
 from llm_triage.core.taxonomy import FAILURES, SUBTYPES, Category, Cause
-from llm_triage.dashboard.card.texts import catalogue
 from llm_triage.workflows.modes.managing import LONGEST_NAME
 
 
@@ -17,7 +16,6 @@ def vocabulary(
     modes: Sequence[Mode], former_names: Mapping[str, int], guidelines: Mapping[Category | None, str]
 ) -> dict[str, Any]:
     return {
-        "catalogue": catalogue(current_language()),
         "edition": digest([current_language(), modes]),  # A card that came with another is fetched again.
         "modes": modes,
         "former_names": former_names,

@@ -1,145 +1,76 @@
 """Mounts the queue, saves its answers, and sends it the next records: the likeliest, or those of an audit."""
 
 from collections.abc import Sequence
-from contextlib import suppress
-from functools import partial
-from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
-import msgspec
 import streamlit as st
 
 from llm_triage.classifier.text import shortened
-from llm_triage.core.errors import NotFoundError, TriageError
 from llm_triage.core.filters import Filter
 from llm_triage.core.message import Message, words
 from llm_triage.core.metadata import grader_reason
 from llm_triage.core.modes import MarkSource, Mode
-from llm_triage.core.record import UNNAMED_VERSION, ToolCall, digest
+from llm_triage.core.record import UNNAMED_VERSION, ToolCall
 from llm_triage.core.stored import ShownRecord, StoredRecord
-from llm_triage.dashboard.inline_code import joined, one_module
+from llm_triage.dashboard.card.link import for_browser, request_from, setup_for
+from llm_triage.dashboard.card.sources import FINDER_SCRIPT, FINDER_STYLE
 from llm_triage.dashboard.widgets.record import role_name
 from llm_triage.dashboard.widgets.text import explained, say
 from llm_triage.workflows.analysis import mode_audits
-from llm_triage.workflows.modes import finding, marking
+from llm_triage.workflows.modes import finding
 from llm_triage.workflows.modes.suggesting import notes_on
 from llm_triage.workflows.project import Project
+from llm_triage.workflows.review import outbox
 
-_KEY, _SAVED = "mode-finder", "mode-finder-saved"
+_KEY = "mode-finder"
 _AHEAD = 12  # Records that the browser holds, so that a key never waits for the server.
 _CHARACTERS = 50_000
-_FOLDER = Path(__file__).parent
-_SCRIPT = one_module([_FOLDER.with_name("card") / "keyboard.js", _FOLDER / "finder.js"])
-_STYLE = joined([_FOLDER / "finder.css"])
-_mount = st.components.v2.component("mode_finder", js=_SCRIPT, css=_STYLE, isolate_styles=False)
+_mount = st.components.v2.component("mode_finder", js=FINDER_SCRIPT, css=FINDER_STYLE, isolate_styles=False)
 
 
-class _Entry(msgspec.Struct):
-    """It names its own mode and record, so that it can be saved on no other."""
-
-    sequence: int
-    mode: int
-    key: str
-    action: Literal["yes", "no", "undo"]
-    audit: bool = False
-
-
-class _Sync(msgspec.Struct):
-    owner: str = ""
-    client: str = ""
-    entries: list[_Entry] = []  # Sent again until they are acknowledged.
-    skipped: list[str] = []
+class _FinderRequest(outbox.OutboxRequest, frozen=True):
+    skipped: frozenset[str] = frozenset()
 
 
 @st.fragment
 def finder(project: Project, mode: Mode, chosen: Filter) -> None:
     with explained():
-        sync = _receive(project, mode)
-        found = finding.likeliest(project, mode, _AHEAD, chosen, set(sync.skipped))
+        data, skipped = _receive(project, mode, MarkSource.SEARCH, chosen)
+        found = finding.likeliest(project, mode, _AHEAD, chosen, skipped)
         marked = Message("finder.marked", present=found.present, absent=found.absent)
-        _show(project, mode, chosen, [_card(each, hints=True) for each in found.records], marked, found.notes)
+        _show(data, [_card(each, hints=True) for each in found.records], marked, found.notes)
+
+
+def audit_queue(project: Project, mode: Mode) -> None:
+    """An audit's records in their random order, with no sign of what anyone or anything said of them."""
+    if audit := mode_audits.current(project, mode):
+        _audit_queue(project, mode, audit.audit.id)
 
 
 @st.fragment
-def audit_queue(project: Project, mode: Mode) -> None:
-    """An audit's records in their random order, with no sign of what anyone or anything said of them."""
+def _audit_queue(project: Project, mode: Mode, first_shown: int) -> None:
+    """The queue starts again when the page opens on another audit than `first_shown`."""
     with explained():
-        sync = _receive(project, mode)
+        data, skipped = _receive(project, mode, MarkSource.AUDIT, first_shown)
         if audit := mode_audits.current(project, mode):
-            cards = [_card(each) for each in mode_audits.next_records(project, audit, _AHEAD, set(sync.skipped))]
+            cards = [_card(each) for each in mode_audits.next_records(project, audit, _AHEAD, skipped)]
             note = "in_order" if cards else "skipped" if audit.unanswered else "finished"
-            _show(project, mode, audit.audit.id, cards, audit.progress, [Message(f"mode_audit.{note}")])
+            _show(data, cards, audit.progress, [Message(f"mode_audit.{note}")])
 
 
-def save_waiting(project: Project, mode: Mode) -> None:
-    """Shows nothing. Streamlit may drop an answer that is sent as the queue is left, so the browser sends it again."""
-    _receive_if_leaving(project, mode)
-    data = {"owner": _owner(project), "saved": st.session_state[_SAVED], "stream": "", "records": [], "unseen": True}
-    with st.container(key="waiting_marks"):
-        _mount(key=_KEY, data=data, on_sync_change=partial(_receive_if_leaving, project, mode))
+def _receive(
+    project: Project, mode: Mode, source: MarkSource, among: Filter | int
+) -> tuple[dict[str, Any], frozenset[str]]:
+    """Saves the browser's outbox. Returns the setup with the reply, and the keys of the records that were skipped."""
+    setup = setup_for(project, project.revision()[0], [mode.id, among]) | {"mode": mode, "source": source}
+    if request := request_from(_KEY, setup, _FinderRequest):
+        return {"setup": setup, "reply": outbox.save(project, request)}, request.skipped
+    return {"setup": setup}, frozenset()
 
 
-def _show(
-    project: Project,
-    mode: Mode,
-    source: Filter | int,
-    cards: list[dict[str, Any]],
-    status: Message,
-    notes: Sequence[Message],
-) -> None:
-    """`source` is the filter of a search, or the id of an audit."""
-    data = {
-        "owner": _owner(project),
-        "stream": digest([mode.id, source]),
-        "mode": mode.id,
-        "audit": isinstance(source, int),
-        "saved": st.session_state[_SAVED],
-        "records": cards,
-        "labels": _labels(),
-        "marked": say(status),
-        "note": " ".join(map(say, notes)),
-    }
-    _mount(key=_KEY, data=data, on_sync_change=partial(_receive_if_leaving, project, mode))
-
-
-def _receive_if_leaving(project: Project, mode: Mode) -> None:
-    """A callback runs even when the queue is not drawn again. If it is, `finder` shows the error."""
-    with suppress(TriageError):
-        _receive(project, mode)
-
-
-def _receive(project: Project, mode: Mode) -> _Sync:
-    """Saves each entry once."""
-    sync = msgspec.convert(st.session_state.get(_KEY, {}).get("sync") or {}, _Sync)
-    saved: dict[str, int] = st.session_state.setdefault(_SAVED, {})
-    for entry in sync.entries if sync.owner == _owner(project) else ():
-        if entry.sequence > saved.get(sync.client, 0):
-            own = msgspec.structs.replace(mode, id=entry.mode)
-            source = MarkSource.AUDIT if entry.audit else MarkSource.SEARCH
-            with suppress(NotFoundError):  # The record or the mode is gone, and later entries must still be saved.
-                if entry.action == "undo":
-                    marking.undo(project, own, entry.key)
-                else:
-                    marking.mark(project, own, {entry.key: entry.action == "yes"}, source)
-            saved[sync.client] = entry.sequence
-    return sync
-
-
-def _owner(project: Project) -> str:
-    return digest([project.revision()[0], project.actor.name])
-
-
-def _labels() -> dict[str, str]:
-    return {
-        "question": words("finder.question"),
-        "yes": words("finder.yes"),
-        "no": words("finder.no"),
-        "skip": words("finder.skip"),
-        "undo": words("finder.undo"),
-        "open": words("finder.open"),
-        "saving": words("finder.saving"),
-        "waiting": words("finder.waiting"),
-    }
+def _show(data: dict[str, Any], cards: list[dict[str, Any]], status: Message, notes: Sequence[Message]) -> None:
+    queue = {"records": cards, "status": status, "note": " ".join(map(say, notes))}
+    _mount(key=_KEY, data=for_browser(data | queue), on_sync_change=lambda: None)
 
 
 def _card(stored: ShownRecord, *, hints: bool = False) -> dict[str, Any]:

@@ -1,138 +1,116 @@
-import { pressedKey } from "../card/keyboard.js";
+import { el, fill, refill } from "../card/dom.js";
+import { TYPING, pressedKey } from "../card/keyboard.js";
+import { Link } from "../card/link.js";
+import { entryPoint } from "../card/mount.js";
+import { Outbox } from "../card/outbox.js";
+import { useCatalogue, words } from "../card/words.js";
 
 // An answer is for the record on the screen, and the next one appears at once. The server's replies reorder only the
 // records that wait behind it, so no key can land on a record that was not shown.
 
-const ACTIONS = { y: "yes", n: "no", s: "skip", z: "undo" };
-const TYPING = "input, textarea, select, [contenteditable], dialog, [role=dialog], [role=listbox], [role=menu]";
-const RESEND_AFTER = 3000;
-const finders = new WeakMap();
-
-function element(tag, className, ...children) {
-  const made = Object.assign(document.createElement(tag), { className });
-  made.append(...children);
-  return made;
-}
+const ACTIONS = { y: "finder.yes", n: "finder.no", s: "finder.skip", z: "finder.undo" };
+const ASK_AGAIN_MS = 3000;
 
 class Finder {
-  constructor(parent, owner) {
-    // Answers that were not acknowledged before a reload are sent again.
-    const kept = JSON.parse(sessionStorage.getItem(`triage-finder-${owner}`));
-    Object.assign(this, { owner, client: `${Date.now()}-${Math.random()}`, sequence: 0, outbox: [] }, kept);
-    this.root = parent.appendChild(element("div", "triage-finder"));
-    this.ended = new AbortController();
-    const { signal } = this.ended;
-    addEventListener("keydown", (event) => this.onKey(event), { capture: true, signal });
-    addEventListener("beforeunload", (event) => this.outbox.length && event.preventDefault(), { signal });
+  constructor(setup) {
+    Object.assign(this, { setup, done: [], undone: [], outbox: new Outbox(setup), root: el("div", { class: "triage-finder" }) });
+    this.link = new Link(setup.stream, this.outbox, this, () => this.draw());
   }
 
-  update(data, trigger) {
-    if (data.stream !== this.data?.stream) Object.assign(this, { current: null, done: [], undone: [], shown: undefined });
-    if (!data.unseen && JSON.stringify(data.labels) !== JSON.stringify(this.data?.labels)) this.build(data.labels);
-    Object.assign(this, { data, trigger });
-    this.outbox = this.outbox.filter(({ sequence }) => sequence > (data.saved[this.client] ?? 0));
+  attach(parent, signal) {
+    parent.append(this.root);
+    signal.addEventListener("abort", () => this.root.remove());
+    addEventListener("keydown", (event) => this.onKey(event), { capture: true, signal });
+    this.link.start(signal);
+  }
+
+  update({ setup, reply, ...queue }, trigger) {
+    this.link.trigger = trigger;
+    this.link.receive(reply);
+    if (!this.queue || setup.catalogue.locale !== this.setup.catalogue.locale) this.build(setup.catalogue);
+    Object.assign(this, { setup, queue });
     this.current ??= this.next();
-    this.resendSoon();
     this.draw();
+    this.link.tick();
+  }
+
+  // Each key changes what comes next, even a skip, or an answer that another tab has sent.
+  isDue(quietMs) {
+    return this.changed || (!this.current && this.queue.records.length > 0 && quietMs >= ASK_AGAIN_MS);
+  }
+
+  request() {
+    this.changed = false;
+    return { fields: { skipped: this.done.filter(({ key }) => key === "s").map(({ record }) => record.key) } };
   }
 
   next() {
-    return this.undone.pop() ?? this.data.records.find(({ key }) => !this.done.some(({ record }) => record.key === key));
+    return this.undone.pop() ?? this.queue.records.find(({ key }) => !this.done.some(({ record }) => record.key === key));
   }
 
   onKey(event) {
-    const action = ACTIONS[pressedKey(event)];
-    if (!action || this.data.unseen || event.ctrlKey || event.metaKey || event.altKey || event.composedPath()[0].closest?.(TYPING)) return;
+    const key = pressedKey(event);
+    if (!ACTIONS[key] || event.ctrlKey || event.metaKey || event.altKey || event.composedPath()[0].closest?.(TYPING)) return;
     event.preventDefault();
-    if (!event.repeat) this.perform(action);
+    if (!event.repeat) this.perform(key);
   }
 
-  perform(action) {
-    if (action === "undo") {
+  allows(key) {
+    return !this.link.notAllowed && Boolean(key === "z" ? this.done.length : this.current);
+  }
+
+  perform(key) {
+    if (!this.allows(key)) return;
+    if (key === "z") {
       const last = this.done.pop();
-      if (!last) return;
       if (this.current) this.undone.push(this.current);
       this.current = last.record;
-      if (last.action !== "skip") this.post(action);
+      if (last.key !== "s") this.mark(null);
     } else {
-      if (!this.current) return;
-      this.done.push({ record: this.current, action });
-      if (action !== "skip") this.post(action);
+      this.done.push({ record: this.current, key });
+      if (key !== "s") this.mark(key === "y");
       this.current = this.next();
     }
+    this.changed = true;
     this.draw();
-    this.send();
+    this.link.tick();
   }
 
-  post(action) {
-    const { mode, audit } = this.data;
-    this.outbox.push({ sequence: ++this.sequence, mode, audit, key: this.current.key, action });
+  mark(present) {
+    const { mode, source } = this.setup;
+    this.outbox.add({ kind: "mark", key: this.current.key, mode: mode.name, mode_id: mode.id, present, source });
   }
 
-  send() {
-    const skipped = this.done.filter(({ action }) => action === "skip").map(({ record }) => record.key);
-    this.trigger("sync", { owner: this.owner, client: this.client, entries: this.outbox, skipped, at: Date.now() });
-    this.resendSoon();
-  }
-
-  resendSoon() {
-    clearTimeout(this.timer);
-    const isWaiting = () => this.outbox.length || (!this.current && this.data.records.length);
-    this.timer = setTimeout(() => isWaiting() && this.send(), RESEND_AFTER);
-  }
-
-  build(labels) {
-    this.buttons = {};
-    for (const [key, action] of Object.entries(ACTIONS)) {
-      const button = element("button", `triage-button ${action}`, element("kbd", "", key), labels[action]);
-      button.onclick = () => this.perform(action);
-      this.buttons[action] = button;
-    }
-    this.status = element("span", "status triage-quiet");
-    this.status.setAttribute("role", "status");
-    this.note = element("div", "triage-quiet");
-    this.sides = element("div", "sides");
-    this.link = Object.assign(element("a", "triage-quiet", labels.open), { target: "_blank" });
-    const bar = element("div", "bar", element("strong", "", labels.question), ...Object.values(this.buttons), this.status);
-    this.root.replaceChildren(bar, this.note, this.sides, this.link);
+  build(catalogue) {
+    useCatalogue(catalogue);
+    const button = ([key, id]) => [key, el("button", { class: "triage-button", onclick: () => this.perform(key) }, el("kbd", {}, key), words(id))];
+    this.buttons = new Map(Object.entries(ACTIONS).map(button));
+    this.status = el("span", { class: "status triage-quiet", role: "status" });
+    this.warnings = el("div", { role: "alert" });
+    this.note = el("div", { class: "triage-quiet" });
+    this.sides = el("div", { class: "sides" });
+    this.recordLink = el("a", { class: "triage-quiet", target: "_blank" }, words("finder.open"));
+    const bar = el("div", { class: "bar" }, el("strong", {}, words("finder.question")), [...this.buttons.values()], this.status);
+    fill(this.root, bar, this.warnings, this.note, this.sides, this.recordLink);
     this.shown = undefined;
   }
 
   draw() {
-    const { current, data, root, client, sequence, outbox } = this;
-    sessionStorage.setItem(`triage-finder-${this.owner}`, JSON.stringify({ client, sequence, outbox }));
-    if (data.unseen) return root.replaceChildren();
-    root.dataset.key = current?.key ?? "";
-    root.dataset.unsaved = this.outbox.length;
-    for (const [action, button] of Object.entries(this.buttons)) button.disabled = action === "undo" ? !this.done.length : !current;
-    this.status.textContent = outbox.length ? `${data.labels.saving} ${data.marked}` : data.marked;
+    const { current, queue, root, link } = this;
+    Object.assign(root.dataset, { key: current?.key ?? "", unsaved: this.outbox.size });
+    for (const [key, button] of this.buttons) button.disabled = !this.allows(key);
+    this.status.textContent = `${queue.status} ${link.savedState}`;
+    refill(this.warnings, link.warnings());
     // A note is about the server's list, which may be ahead of the screen or behind it.
-    const inStep = Boolean(current) === Boolean(data.records.length);
-    this.note.textContent = inStep ? data.note : current ? "" : data.labels.waiting;
+    const inStep = Boolean(current) === Boolean(queue.records.length);
+    this.note.textContent = inStep ? queue.note : current ? "" : words("finder.waiting");
     if (this.shown === root.dataset.key) return; // Keeps the place that the reader has scrolled to.
     this.shown = root.dataset.key;
-    this.link.hidden = !current || data.audit;
-    this.link.href = `./record?key=${this.shown}`;
-    const part = ([heading, text]) => [element("div", "triage-label", heading), element("div", "triage-text", text)];
-    const side = (parts) => Object.assign(element("div", "triage-block", ...parts.flatMap(part)), { tabIndex: 0 });
-    this.sides.replaceChildren(...(current?.sides ?? []).filter((parts) => parts.length).map(side));
-  }
-
-  close() {
-    this.ended.abort();
-    clearTimeout(this.timer);
-    this.root.remove();
+    Object.assign(this.recordLink, { hidden: !current || this.setup.source === "audit", href: `./record?key=${this.shown}` });
+    const part = ([heading, text]) => [el("div", { class: "triage-label" }, heading), el("div", { class: "triage-text" }, text)];
+    const side = (parts) => parts.length > 0 && el("div", { class: "triage-block", tabindex: 0 }, parts.map(part));
+    fill(this.sides, current?.sides.map(side));
   }
 }
 
-// Streamlit calls this again with each new `data`, and runs the returned function on leaving.
-export default function ({ parentElement, data, setTriggerValue }) {
-  if (finders.get(parentElement)?.owner !== data.owner) {
-    finders.get(parentElement)?.close();
-    finders.set(parentElement, new Finder(parentElement, data.owner));
-  }
-  finders.get(parentElement).update(data, setTriggerValue);
-  return () => {
-    if (!parentElement.isConnected) finders.get(parentElement).close();
-  };
-}
+export default entryPoint((setup) => new Finder(setup));

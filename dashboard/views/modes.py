@@ -6,7 +6,7 @@ from llm_triage.core.filters import EVERYTHING, Filter
 from llm_triage.core.message import Message, words
 from llm_triage.core.modes import Mode
 from llm_triage.dashboard import session
-from llm_triage.dashboard.finder.component import finder, save_waiting
+from llm_triage.dashboard.finder.component import finder
 from llm_triage.dashboard.widgets import (
     mode_audit,
     mode_detector,
@@ -91,8 +91,6 @@ def _one_mode(project: Project, mode: Mode) -> None:
             label_visibility="collapsed",
         )
         chosen = _scope(project) if part == "find" else None
-    if part not in ("find", "audit"):
-        save_waiting(project, mode)
     if part != (asked or offered[0]):  # Else a reload in an audit would open the search, which has the same keys.
         st.query_params["part"] = part
     if chosen is not None:

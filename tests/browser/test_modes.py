@@ -20,8 +20,10 @@ PRESS_AT_ONCE = """(truth) => Array.from({ length: 8 }, () => {
     return key;
 })"""
 LOSE_MESSAGES = "() => { WebSocket.prototype.send = () => {}; }"
-ALL_SAVED = """() => Object.entries(sessionStorage).every(
-    ([name, kept]) => !name.startsWith("triage-finder") || !JSON.parse(kept).outbox.length)"""
+LOSE_ONE_MESSAGE = """() => {
+    const { send } = WebSocket.prototype;
+    WebSocket.prototype.send = () => (WebSocket.prototype.send = send);
+}"""
 
 
 def test_from_notes_to_a_mode_more_of_it_and_a_detector(sqlite_project, server, page):
@@ -49,14 +51,25 @@ def test_from_notes_to_a_mode_more_of_it_and_a_detector(sqlite_project, server, 
     for _ in range(7):
         expect(queue).to_have_attribute("data-unsaved", "0")
         answered += page.evaluate(PRESS_AT_ONCE, truth)
-    answered.append(queue.get_attribute("data-key"))
-    page.evaluate(LOSE_MESSAGES)
-    page.keyboard.press("y" if truth[answered[-1]] else "n")
-    page.wait_for_timeout(300)
-    page.goto(f"{page.url}&part=detect")
+    expect(queue).to_have_attribute("data-unsaved", "0")
+
+    def answer_unheard(losing):
+        answered.append(queue.get_attribute("data-key"))
+        page.evaluate(losing)
+        page.keyboard.press("y" if truth[answered[-1]] else "n")
+
+    answer_unheard(LOSE_ONE_MESSAGE)
+    page.get_by_role("radio", name="Detector").click()  # It waits until the answer has been sent again.
     expect(page.get_by_text("has no detector")).to_be_visible()
-    page.wait_for_function(ALL_SAVED)
     mode, keys = managing.named(sqlite_project, "Brush-off *"), {each.row: each.key for each in stored(sqlite_project)}
+    assert len(marking.standing_marks(sqlite_project, mode)) == 4 + len(answered)
+    detector_address = page.url
+    page.get_by_role("radio", name="Find").click()
+    answer_unheard(LOSE_MESSAGES)
+    page.goto(f"{server.url}/review")  # The card sends the same outbox.
+    page.wait_for_selector('.triage-card[data-unsaved="0"]')
+    page.goto(detector_address)
+    expect(page.get_by_text("has no detector")).to_be_visible()
     marks = {keys[row]: present for row, present in marking.standing_marks(sqlite_project, mode).items()}
     assert len(marks) == 4 + len(answered) and first not in marks
     assert marks == {key: truth[key] for key in (*marks, *answered)}

@@ -3,6 +3,7 @@
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
 from llm_triage.core.filters import Filter
 from llm_triage.core.review import ReviewKind, Verdict
@@ -10,7 +11,7 @@ from llm_triage.core.taxonomy import Category
 from llm_triage.workflows.modes import managing, marking
 from llm_triage.workflows.project import catalogue, open_project
 from llm_triage.workflows.review import guidelines, queues, reviewing
-from support.browser import Server, new_page, settle
+from support.browser import Server, new_page, settle, switch_language
 from support.projects import add, chats, output, review, stored
 
 pytestmark = pytest.mark.browser
@@ -202,6 +203,36 @@ def test_switching_language_keeps_the_place_and_the_draft(screen):
     screen.press("Enter", "z", "z")
     screen.shows("v1-1")
     assert screen.saved()[2].history[0].verdict.note == "hi"
+
+
+def test_the_card_keeps_its_place_when_streamlit_mounts_it_again(screen):
+    """A request that arrives during a run of the whole page can make Streamlit drop the card's part of that run."""
+    line = {"dropping": False}
+
+    def relay(socket):
+        def pass_on(frame):
+            message = ForwardMsg.FromString(frame)
+            if not (line["dropping"] and message.delta.fragment_id and not line["of_fragment"]):
+                socket.send(frame)
+            if message.HasField("new_session"):
+                line["of_fragment"] = bool(message.metadata.run.fragment_ids)
+
+        socket.connect_to_server().on_message(pass_on)
+
+    screen.page.route_web_socket("**/_stcore/stream", relay)
+    screen.open(numbered(3))
+    screen.press("s", "2")
+    screen.saved()
+    line["dropping"] = True
+    switch_language(screen.page, "日本語")
+    expect(screen.card).to_have_count(0)
+    screen.press("5")
+    line["dropping"] = False
+    switch_language(screen.page, "English")
+    screen.shows("v1-2")
+    screen.press("z")
+    screen.shows("v1-1")
+    assert [len(each.history) for each in screen.saved()] == [0, 2, 0]
 
 
 def test_formulas_are_rendered_code_is_monospaced_and_a_short_prompt_takes_no_column(screen):

@@ -3,7 +3,7 @@
 from uuid import uuid4
 
 from llm_triage.core.filters import EVERYTHING
-from llm_triage.dashboard.card.component import for_browser
+from llm_triage.dashboard.card.link import for_browser
 from llm_triage.workflows.review import cards
 from llm_triage.workflows.review.dealing import Stream
 

@@ -1,4 +1,4 @@
-"""Failure modes on the review card: the marks that it shows, and those that it sends."""
+"""Failure modes on the review card: the marks that it shows, and those that it and the finder send."""
 
 from collections.abc import Collection, Mapping
 from contextlib import suppress
@@ -17,13 +17,15 @@ from llm_triage.workflows.project import Project, Role
 
 
 class MarkEntry(msgspec.Struct, frozen=True):
-    """A mark from the card's outbox. It names its mode, which may not exist yet."""
+    """A mark from the outbox. The card names its mode, which may not exist yet."""
 
     kind: Literal["mark"]
     key: str
     mode: str
     present: bool | None  # None takes the reviewer's marks back.
     create_under: Category | None = None
+    mode_id: int | None = None  # From the finder: its question holds for this mode only, whatever has the name now.
+    source: Literal["card", "search", "audit"] = "card"
 
 
 class CardMark(msgspec.Struct, frozen=True):
@@ -39,7 +41,7 @@ def save(project: Project, entries: Mapping[int, MarkEntry]) -> dict[int, str]:
     Only the last entry for a record and a mode is saved, and only if it is a change. So sending again adds nothing.
     """
     project.require(Role.REVIEWER, "mark_a_mode")
-    last = {(entry.key, folded(entry.mode)): position for position, entry in entries.items()}
+    last = {(entry.key, entry.mode_id or folded(entry.mode)): position for position, entry in entries.items()}
     refused = {}
     for position, entry in entries.items():
         try:
@@ -78,9 +80,10 @@ def _create(project: Project, name: str, category: Category) -> None:
 
 
 def _mark(project: Project, entry: MarkEntry) -> None:
-    mode = managing.named(project, entry.mode)
+    with project.database.read() as connection:
+        mode = modes.by_id(connection, entry.mode_id) if entry.mode_id else modes.named(connection, entry.mode)
     if entry.present is not None:
-        return marking.mark(project, mode, {entry.key: entry.present}, MarkSource.CARD)
+        return marking.mark(project, mode, {entry.key: entry.present}, MarkSource(entry.source))
     with suppress(NotFoundError):  # Raised when none is left. Each undo uncovers the mark before it.
         while True:
             marking.undo(project, mode, entry.key)

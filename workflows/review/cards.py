@@ -1,14 +1,13 @@
 """Answers the review card: saves its outbox, then sends its next records. It keeps nothing between requests."""
 
-from collections.abc import Sequence
-from typing import Annotated, Any
+from collections.abc import Mapping, Sequence
+from typing import Annotated
 
 import msgspec
 
 from llm_triage.core.criteria import criteria_of
-from llm_triage.core.errors import NotAllowedError, TriageError
+from llm_triage.core.errors import TriageError
 from llm_triage.core.expected_calls import COLUMNS
-from llm_triage.core.message import Message, message_of
 from llm_triage.core.record import UNNAMED_VERSION, Record
 from llm_triage.core.stored import StoredRecord
 from llm_triage.core.turns import Image
@@ -16,35 +15,24 @@ from llm_triage.db.database import Connection
 from llm_triage.db.project import records
 from llm_triage.db.review import counterparts
 from llm_triage.workflows.project import Project, blinding, images
-from llm_triage.workflows.review import assurance, card_marks, dealing, pairs, reviewing
+from llm_triage.workflows.review import assurance, card_marks, dealing, outbox, pairs
 from llm_triage.workflows.review.card_content import Beside, Card, Reusable, beside, labelled, pair, unlabelled
-from llm_triage.workflows.review.card_marks import MarkEntry
 from llm_triage.workflows.review.dealing import Count, Stream
-from llm_triage.workflows.review.pairs import PairEntry, PairStream
+from llm_triage.workflows.review.pairs import PairStream
 from llm_triage.workflows.review.rendering import Tree, rendered
-from llm_triage.workflows.review.reviewing import Submission
+
+_Few = Annotated[Sequence[str], msgspec.Meta(max_length=20)]
 
 
-class CardRequest(msgspec.Struct, frozen=True, kw_only=True):
-    client: str = ""
-    number: int = 0
+class CardRequest(outbox.OutboxRequest, frozen=True, kw_only=True):
     tab: str
-    entries: list[dict[str, Any]] = []  # Each is read by itself, so that a bad one spoils no other.
-    held: list[str] = []
+    held: Sequence[str] = ()
     want: Annotated[int, msgspec.Meta(ge=0, le=100)] = 0
     after: int = 0
     count: bool = False
-    images: Annotated[list[str], msgspec.Meta(max_length=20)] = []  # Digests. A card holds no image's bytes.
-    again: Annotated[list[str], msgspec.Meta(max_length=20)] = []  # Keys of cards whose words are out of date.
-    render: Annotated[list[str], msgspec.Meta(max_length=20)] = []  # Keys of cards to be shown rendered.
-
-
-class Receipt(msgspec.Struct, frozen=True):
-    """Tells the browser that one of its entries was saved or refused."""
-
-    client: Any
-    sequence: Any
-    reason: str | None = None  # Why it was refused.
+    images: _Few = ()  # Digests. A card holds no image's bytes.
+    again: _Few = ()  # Keys of cards whose words are out of date.
+    render: _Few = ()  # Keys of cards to be shown rendered.
 
 
 class Hand(msgspec.Struct, frozen=True):
@@ -56,25 +44,19 @@ class Hand(msgspec.Struct, frozen=True):
     exhausted: bool | None  # None if nothing was asked for.
 
 
-class CardResponse(msgspec.Struct):
-    client: str
-    number: int
-    saved: list[Receipt] = []
-    refused: list[Receipt] = []
+class CardResponse(outbox.OutboxReply):
     hand: Hand | None = None
     count: Count | None = None
-    images: dict[str, str | None] = {}  # A `data:` URL for each digest that was asked for, if there is one.
-    again: list[Card] = []
-    rendered: dict[str, dict[str, Tree]] = {}  # By key, then by the text's name.
-    problem: str | None = None  # Entries without a receipt stay in the outbox, and are sent again.
-    not_allowed: bool = False  # The problem is the person's role, so waiting will not end it.
+    images: Mapping[str, str | None] | None = None  # A `data:` URL for each digest asked for, if there is one.
+    again: Sequence[Card] = ()
+    rendered: Mapping[str, dict[str, Tree]] | None = None  # By key, then by the text's name.
 
 
 def answer(project: Project, stream: Stream | PairStream, request: CardRequest) -> CardResponse:
-    reply = CardResponse(request.client, request.number)
+    reply = CardResponse(**msgspec.structs.asdict(outbox.save(project, request)))
+    if reply.problem:
+        return reply
     try:
-        for receipt in _save(project, request.entries):
-            (reply.refused if receipt.reason else reply.saved).append(receipt)
         if isinstance(stream, PairStream):
             deal = pairs.deal(project, stream, request.held, request.want)
         else:
@@ -95,35 +77,8 @@ def answer(project: Project, stream: Stream | PairStream, request: CardRequest) 
             reserved = len(request.held) - len(deal.withdrawn) + len(deal.rows)
             reply.count = dealing.count(project, stream, reserved, deal.after)
     except TriageError as error:
-        reply.problem = message_of(error)
-        reply.not_allowed = isinstance(error, NotAllowedError)
+        reply.report(error)
     return reply
-
-
-def _save(project: Project, entries: Sequence[dict[str, Any]]) -> list[Receipt]:
-    reasons: dict[int, str] = {}
-    readable: dict[int, Submission] = {}
-    marks: dict[int, MarkEntry] = {}
-    preferences: dict[int, PairEntry] = {}
-    for position, entry in enumerate(entries):
-        try:
-            if entry.get("kind") == "mark":
-                marks[position] = msgspec.convert(entry, MarkEntry)
-            elif entry.get("kind") == "pair":
-                preferences[position] = msgspec.convert(entry, PairEntry)
-            else:
-                readable[position] = msgspec.convert(entry, Submission)
-        except msgspec.ValidationError as error:
-            reasons[position] = Message("review.unreadable", cause=error)
-    if marks:
-        reasons.update(card_marks.save(project, marks))
-    if preferences:
-        reasons.update(pairs.save(project, preferences))
-    if readable:
-        positions = list(readable)
-        refused = reviewing.submit(project, list(readable.values()))
-        reasons.update({positions[index]: reason for index, reason in refused.items()})
-    return [Receipt(entry.get("client"), entry.get("sequence"), reasons.get(at)) for at, entry in enumerate(entries)]
 
 
 def _cards(project: Project, stream: Stream | PairStream, rows: Sequence[int]) -> list[Card]:
@@ -145,8 +100,8 @@ def _cards(project: Project, stream: Stream | PairStream, rows: Sequence[int]) -
             card = unlabelled(each.key, each.record)
         else:
             card = labelled(each, assured[each.row], project.actor.name)
-        card = msgspec.structs.replace(card, beside=others.get(each.row), reusable=reusable.get(each.row))
-        cards.append(msgspec.structs.replace(card, marks=marks.get(each.row, [])))
+        more = {"beside": others.get(each.row), "reusable": reusable.get(each.row), "marks": marks.get(each.row, [])}
+        cards.append(msgspec.structs.replace(card, **more))
     return cards
 
 

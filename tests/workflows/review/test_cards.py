@@ -8,11 +8,11 @@ import pytest
 from llm_triage.core.filters import Filter
 from llm_triage.core.message import Message
 from llm_triage.core.taxonomy import Category, Cause, Check
-from llm_triage.dashboard.card.component import for_browser
+from llm_triage.dashboard.card.link import for_browser
 from llm_triage.db.tables.modes import marks
 from llm_triage.workflows.modes import managing, marking
 from llm_triage.workflows.project import Role, records
-from llm_triage.workflows.review import cards, dealing, queues
+from llm_triage.workflows.review import cards, dealing, outbox, queues
 from llm_triage.workflows.review.card_content import coverage
 from llm_triage.workflows.review.dealing import Count, Stream
 from support.projects import add, output, review, stored
@@ -71,6 +71,19 @@ def test_marks_that_are_sent_again_are_saved_once(sqlite_project):
     assert (mode.name, mode.category) == ("Rude", Category.REASONING)
     mark(mark(reviewer, "Rude", True).sync(), "Rude", None).sync()
     assert marking.standing_marks(sqlite_project, mode) == {}
+
+
+def test_the_finders_marks_follow_their_mode_and_reach_no_other(sqlite_project):
+    fill(sqlite_project, 1)
+    renamed, deleted = (managing.add(sqlite_project, name) for name in ("Rude", "Vague"))
+    reviewer = Reviewer(sqlite_project, "reviewer-a").sync()
+    for mode in renamed, deleted:
+        mark(reviewer, mode.name, True, mode_id=mode.id, source="audit")
+    managing.delete(sqlite_project, deleted)
+    managing.edit(sqlite_project, renamed, name="Vague")
+    assert [receipt.sequence for receipt in reviewer.sync().reply.refused] == [2]
+    with sqlite_project.database.read() as connection:
+        assert [(each.mode, each.source) for each in connection.execute(marks.select())] == [(renamed.id, "audit")]
 
 
 @pytest.mark.parametrize(("blind", "seen"), [(False, ["reviewer-a", "reviewer-b"]), (True, ["reviewer-b"])])
@@ -227,6 +240,6 @@ def test_a_card_says_when_a_refusal_needs_a_look(sqlite_project, safe):
 
 
 def test_a_message_reaches_the_browser_as_words():
-    reply = cards.CardResponse("c", 1, refused=[cards.Receipt("c", 1, Message("count.record", count=1200))])
+    reply = cards.CardResponse("c", 1, refused=[outbox.Receipt("c", 1, Message("count.record", count=1200))])
     [receipt] = for_browser(reply)["refused"]
     assert (type(receipt["reason"]), receipt["reason"]) == (str, "1,200 records")

@@ -4,7 +4,7 @@ import pytest
 
 from llm_triage.core.errors import TriageError
 from llm_triage.core.filters import Filter
-from llm_triage.dashboard.card.component import for_browser
+from llm_triage.dashboard.card.link import for_browser
 from llm_triage.workflows.analysis import pairwise
 from llm_triage.workflows.review import cards, queues
 from llm_triage.workflows.review.cards import CardRequest

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 from llm_triage.core.prelabel import Finding, PreLabel
 from llm_triage.core.record import Record, Turn
 from llm_triage.core.taxonomy import Category, Subtype
-from llm_triage.dashboard.card.component import for_browser
+from llm_triage.dashboard.card.link import for_browser
 from llm_triage.workflows.report import pins, reporting
 from llm_triage.workflows.review import cards, dealing, queues
 from llm_triage.workflows.review.dealing import Stream
