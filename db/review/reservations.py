@@ -17,7 +17,6 @@ from llm_triage.db.tables.review import reservations
 
 class PoolItem(NamedTuple):
     row: int
-    key: str
     position: int
 
 
@@ -25,7 +24,7 @@ def upcoming(
     connection: Connection, pool: Pool, reviewer: str, *, after: int, besides: Collection[int], limit: int
 ) -> list[PoolItem]:
     """The next records that the reviewer could take. It may read a lot, so it belongs outside a write."""
-    query = pool.select(labels.c.record, labels.c.key, pool.position).where(
+    query = pool.select(labels.c.record, pool.position).where(
         pool.position > after, labels.c.record.not_in(besides), _available(pool, reviewer)
     )
     return list(map(PoolItem._make, connection.execute(query.order_by(pool.position).limit(limit))))
@@ -39,6 +38,8 @@ def sizes(connection: Connection, rows: Collection[int]) -> dict[int, int]:
 
 
 def available(connection: Connection, pool: Pool, reviewer: str, rows: Collection[int]) -> set[int]:
+    if not rows:
+        return set()  # Even building the query takes time, during which other writers wait.
     query = pool.select(labels.c.record).where(_available(pool, reviewer))
     return {row for chunk in chunks(rows) for row in connection.scalars(query.where(labels.c.record.in_(chunk)))}
 

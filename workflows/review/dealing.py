@@ -61,18 +61,20 @@ def deal(project: Project, stream: Stream, tab: str, held: Sequence[str], want: 
     with project.database.read() as connection:
         rows = rows_by_key(connection, held)
         own = [rows[key] for key in held if key in rows]
-        found = _upcoming(project, connection, stream, own, want, after)
+        pool = _pool(project, connection, stream)
+        found = _upcoming(project, connection, stream, pool, own, want, after) if want else []
         exhausted = len(found) < want
         if len(fitting := _fitting(connection, found)) < len(found):
             found, exhausted = fitting, False
     with project.database.write(durable=False) as connection:
-        pool, until = _pool(project, connection, stream), now() + LEASE
+        until = now() + LEASE
         # Someone may have taken or answered a record since the search.
         available = reservations.available(connection, pool, reviewer, [*own, *(item.row for item in found)])
         own = [row for row in own if row in available]
         new = [item for item in found if item.row in available]
-        requests = reservations.requests_to(connection, reviewer)
-        passed_on = {row: requests[row] for row in own[max(_NEVER_PASSED_ON, len(own) // 2) :] if row in requests}
+        spare = own[max(_NEVER_PASSED_ON, len(own) // 2) :]
+        requests = reservations.requests_to(connection, reviewer) if spare else {}
+        passed_on = {row: requests[row] for row in spare if row in requests}
         kept = {*own, *(item.row for item in new)} - passed_on.keys()
         reservations.keep_only(connection, reviewer, tab, list(kept), until)
         reservations.reserve(connection, passed_on, "", until)
@@ -122,9 +124,9 @@ def _pool(project: Project, connection: Connection, stream: Stream) -> Pool:
 
 
 def _upcoming(
-    project: Project, connection: Connection, stream: Stream, own: Sequence[int], want: int, after: int
+    project: Project, connection: Connection, stream: Stream, pool: Pool, own: Sequence[int], want: int, after: int
 ) -> list[PoolItem]:
-    pool, reviewer = _pool(project, connection, stream), project.actor.name
+    reviewer = project.actor.name
     if stream.failures_first:
         withheld = blinding.given_away(project, connection, Filter(category=tuple(FAILURES)))
         pool = pools.failures_first(pool, STRONG, withheld)
