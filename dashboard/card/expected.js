@@ -9,9 +9,11 @@ const CALLS_AT_ONCE = 6;
 export class ExpectedCalls {
   constructor(calls, goTo) {
     Object.assign(this, { goTo, undrawn: [...calls] });
-    this.node = el("div", {}, !calls.length && el("p", { class: "quiet" }, words("timeline.none_expected")));
+    this.node = el("div", { class: "expected" }, !calls.length && el("p", { class: "quiet" }, words("timeline.none_expected")));
     this.observer = new IntersectionObserver((changes) => changes.some(({ isIntersecting }) => isIntersecting) && this.drawMore());
-    this.drawMore();
+    // A long list waits until the conversation is on the screen. It fills its pane, so nothing moves when it comes.
+    if (calls.length > CALLS_AT_ONCE) this.observer.observe(this.node);
+    else this.drawMore();
   }
 
   close() {

@@ -18,8 +18,7 @@ export class Pictures {
   }
 
   near() {
-    const images = this.deck.around.flatMap((card) => [card, card.beside]).flatMap((side) => side?.timeline?.turns ?? []).flatMap((turn) => turn.images ?? []);
-    return new Set(images.map(({ digest }) => digest).filter(Boolean));
+    return new Set(this.deck.around.flatMap((card) => (card.digests ??= digestsIn(card))));
   }
 
   add(urls) {
@@ -44,4 +43,9 @@ export class Pictures {
     const onerror = () => fill(frame, words("card.image_unreadable"));
     fill(frame, src ? el("img", { src, alt: frame.title, decoding: "async", onerror }) : words("timeline.absent_image"));
   }
+}
+
+function digestsIn(card) {
+  const turns = [card, card.beside].flatMap((side) => side?.timeline?.turns ?? []);
+  return turns.flatMap((turn) => turn.images ?? []).map(({ digest }) => digest).filter(Boolean);
 }

@@ -54,7 +54,7 @@ export class Timeline {
     this.wrongChip.remove();
     this.failedTurn = failed_turn;
     this.wrongLink.hidden = failed_turn == null;
-    this.wrongLink.textContent = words("timeline.failed_turn", { turn: failed_turn });
+    if (failed_turn != null) this.wrongLink.textContent = words("timeline.failed_turn", { turn: failed_turn });
     this.flagWrong();
   }
 
@@ -79,7 +79,6 @@ export class Timeline {
 
   // When the record opens: as much as fits of what led to the cursor's turn, unless that hides its evidence.
   reveal() {
-    this.box.scrollTop = 0;
     this.goTo(this.cursor);
     const mark = this.nodes[this.cursor].querySelector("mark");
     if (mark && mark.offsetTop + mark.offsetHeight > this.box.scrollTop + this.box.clientHeight) this.box.scrollTop = mark.offsetTop - MARGIN;
@@ -93,7 +92,7 @@ export class Timeline {
   }
 
   select(index) {
-    if (index < 0) return;
+    if (index < 0 || this.nodes[index].ariaCurrent) return; // Any change here makes the browser lay out again.
     this.nodes[this.cursor]?.removeAttribute("aria-current");
     this.cursor = index;
     this.nodes[index].setAttribute("aria-current", "step");

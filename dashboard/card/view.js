@@ -148,9 +148,13 @@ export class View {
     this.drawLabel();
     this.drawStatus();
     if (scrolled) this.columns.querySelectorAll(".scroll").forEach((box, index) => (box.scrollTop = scrolled[index] ?? 0));
-    else revealEvidence(this.columns);
-    if (!scrolled) this.timelines.forEach((each) => each.reveal());
+    else this.reveal();
     if (correcting) this.form.edit("correction");
+  }
+
+  reveal() {
+    revealEvidence(this.columns);
+    this.timelines.forEach((each) => each.reveal());
   }
 
   // The same card keeps its place. Two conversations open at the same turn: the first that differs, if none is at fault.
