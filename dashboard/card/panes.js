@@ -5,7 +5,7 @@ import { words } from "./words.js";
 
 // The record itself, as panes.
 
-export function pane(title, body, style = "") {
+function pane(title, body, style = "") {
   return el(
     "section",
     { class: `pane ${style}` },

@@ -99,7 +99,7 @@ class Finder {
     const { current, queue, root, link } = this;
     Object.assign(root.dataset, { key: current?.key ?? "", unsaved: this.outbox.size });
     for (const [key, button] of this.buttons) button.disabled = !this.allows(key);
-    this.status.textContent = `${queue.status} ${link.savedState}`;
+    this.status.textContent = `${queue.status} · ${link.savedState}`;
     refill(this.warnings, link.warnings());
     // A note is about the server's list, which may be ahead of the screen or behind it.
     const inStep = Boolean(current) === Boolean(queue.records.length);

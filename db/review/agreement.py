@@ -35,7 +35,7 @@ def count_with_status(connection: Connection, chosen: Filter, status: Status) ->
 def row_with_status(connection: Connection, chosen: Filter, status: Status, offset: int) -> int | None:
     """By its place in import order."""
     query = _with_status(connection, chosen, status).order_by(labels.c.record)
-    return next(iter(connection.scalars(query.offset(offset).limit(1)).all()), None)
+    return connection.scalars(query.offset(offset).limit(1)).first()
 
 
 def _with_status(connection: Connection, chosen: Filter, status: Status) -> Select[Any]:

@@ -49,11 +49,9 @@ def append(connection: Connection, new: Sequence[tuple[int, Review]]) -> None:
     """Saves (record, review) pairs in order."""
     for chunk in chunks(subtypes.add_modes_for(connection, new)):
         rows = {row for row, _ in chunk}
-        before = connection.execute(select(labels).where(labels.c.record.in_(rows))).all()
         with summary.relabelling(connection, rows):
             connection.execute(reviews.insert(), [_columns(row, review) for row, review in chunk])
-            history = histories(connection, rows)
-            connection.execute(_SET_CURRENT, [_current(label, history[label.record]) for label in before])
+            lay_over_labels(connection, rows)
 
 
 def append_many(database: Database, rows: Collection[int], choose: Chooser) -> int:
@@ -182,7 +180,7 @@ def last_open_batch(connection: Connection, reviewer: str) -> tuple[str, int] | 
 
 
 def lay_over_labels(connection: Connection, rows: Collection[int]) -> None:
-    """Works out the current labels again, for records that were read anew. Only inside `summary.retallying`."""
+    """Works out the current labels from the reviews. Only inside `summary.relabelling` or `summary.retallying`."""
     if history := histories(connection, rows):
         reviewed = connection.execute(select(labels).where(labels.c.record.in_(history))).all()
         connection.execute(_SET_CURRENT, [_current(label, history[label.record]) for label in reviewed])

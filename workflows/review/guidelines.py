@@ -1,4 +1,4 @@
-"""What shows beside the card: a team's guidelines, and its modes as subtypes."""
+"""A team's guidelines, and its modes as subtypes."""
 
 from collections.abc import Mapping
 

@@ -50,8 +50,8 @@ def save(project: Project, request: OutboxRequest) -> OutboxReply:
         except msgspec.ValidationError as error:
             reasons[position] = Message("review.unreadable", cause=error)
     try:
-        for type_, entries in by_type.items():
-            reasons |= _SAVERS[type_](project, entries) if entries else {}
+        for each, saver in _SAVERS.items():
+            reasons |= saver(project, by_type[each]) if by_type[each] else {}
     except TriageError as error:
         reply.report(error)
         return reply

@@ -17,9 +17,8 @@ Tree = list[Any]  # Each item is a text, or a tuple of a tag, its attributes and
 
 _LONGEST_TEXT, _LONGEST_FORMULA = 100_000, 4000
 _BRACKETED = re.compile(rf"\\\((.{{1,{_LONGEST_FORMULA}}}?)\\\)|\\\[(.{{1,{_LONGEST_FORMULA}}}?)\\\]", re.DOTALL)
-_DEFINES_A_MACRO = re.compile(
-    r"\\(def|(re)?new(command|environment)|DeclareMathOperator)"
-)  # It may expand without end.
+# A macro may expand without end.
+_DEFINES_A_MACRO = re.compile(r"\\(def|(re)?new(command|environment)|DeclareMathOperator)")
 # Only those that change a formula's shape. Colours and sizes could hide text, or cover the page.
 _MATH_ATTRIBUTES = frozenset(
     {"accent", "columnalign", "display", "displaystyle", "fence", "form", "linethickness", "mathvariant"}
