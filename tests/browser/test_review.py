@@ -117,6 +117,25 @@ def test_a_reload_and_a_restart_lose_nothing(screen):
     assert screen.verdicts() == pressed
 
 
+def test_without_browser_storage_a_verdict_outlives_its_card(screen):
+    screen.page.add_init_script("Storage.prototype.setItem = () => { throw new Error('full'); }")
+    screen.open([output("other", 0), output("no_error", 1)])
+    screen.page.evaluate(
+        """() => {
+        const { send } = WebSocket.prototype;
+        WebSocket.prototype.send = function (data) {
+            if (window.heard || !new TextDecoder().decode(data).includes("verdict")) send.call(this, data);
+        };
+    }"""
+    )
+    screen.press("2")
+    expect(screen.card).to_contain_text("keep the tab open")
+    choose(screen, "Category", "No error")
+    expect(screen.card).not_to_contain_text("Last:")
+    screen.page.evaluate("window.heard = true")
+    assert screen.verdicts() == [("v1-0", Category.FORMATTING)]
+
+
 def test_a_connection_that_drops_replies_saves_each_verdict_once(screen):
     line = {"up": True}
 
@@ -211,11 +230,8 @@ def test_the_card_keeps_its_place_when_streamlit_mounts_it_again(screen):
 
     def relay(socket):
         def pass_on(frame):
-            message = ForwardMsg.FromString(frame)
-            if not (line["dropping"] and message.delta.fragment_id and not line["of_fragment"]):
+            if not (line["dropping"] and ForwardMsg.FromString(frame).delta.fragment_id):
                 socket.send(frame)
-            if message.HasField("new_session"):
-                line["of_fragment"] = bool(message.metadata.run.fragment_ids)
 
         socket.connect_to_server().on_message(pass_on)
 
