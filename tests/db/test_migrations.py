@@ -14,6 +14,7 @@ from llm_triage.db.tables import metadata
 from llm_triage.workflows.project import open_project
 from support.next_format import NEXT, NOW, become_next_release, migrations_of_next_release
 from support.projects import add, assert_sums_are_true, contents, output, review, stored
+from support.schemas import schema_of, schema_of_new_project
 
 
 @pytest.fixture
@@ -29,6 +30,7 @@ def test_the_migrations_lead_to_the_tables_that_the_code_uses(location):
     with closing(Database(location)) as database, database.reshape() as connection:
         schema.migrate(connection)
         assert compare_metadata(MigrationContext.configure(connection), metadata) == []
+    assert schema_of(location) == schema_of_new_project(like=location)
 
 
 def test_a_migration_backs_up_first_and_keeps_everything(reviewed, location, tmp_path, monkeypatch):

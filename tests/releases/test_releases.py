@@ -5,6 +5,8 @@
 
 import gzip
 import json
+import os
+import sqlite3
 from contextlib import closing
 from importlib.metadata import version
 from pathlib import Path
@@ -14,6 +16,7 @@ import pytest
 
 import llm_triage
 from llm_triage.core.filters import EVERYTHING
+from llm_triage.core.ordering import natural_key
 from llm_triage.dashboard.app import VIEWS
 from llm_triage.db import schema
 from llm_triage.db.database import Database
@@ -21,20 +24,58 @@ from llm_triage.workflows.analysis.stats import stats
 from llm_triage.workflows.endpoints import judging
 from llm_triage.workflows.modes import managing
 from llm_triage.workflows.project import backups, open_project
-from support import busy_project, promises
+from support import busy_project, promises, release_project
 from support.commands import flags_by_command, invoke
 from support.projects import add, assert_sums_are_true, contents, output, review, stored
+from support.schemas import schema_of, schema_of_new_project
 
 HERE = Path(__file__).parent
-RELEASES = sorted(each.parent.name for each in HERE.glob("*/project.db.gz"))
-SAME_VALUES = ("export", "export --snapshot first", "export --snapshot first --format dpo")
-SAME_KEYS = ("stats --json", "compare v1 v2 --json", "attribute --json", "agreement --json", "scorecard --json")
+RELEASES = sorted((each.parent.name for each in HERE.glob("*/project.db.gz")), key=natural_key)
+SAME_VALUES = (
+    "export",
+    "export --snapshot first",
+    "export --snapshot first --format dpo",
+    "export --snapshot second",
+    "export --snapshot second --format openai",
+    "export --mode Brush-off",
+    "export --detected Shelved",
+)
+SAME_KEYS = (
+    "stats --json",
+    "compare v1 v2 --json",
+    "compare chat-1 chat-2 --score score --json",
+    "attribute --json",
+    "agreement --json",
+    "scorecard --json",
+    "mode list --json",
+    "mode find Brush-off --dataset later --limit 1",
+    "mode detect Brush-off --json",
+    "mode suggest --offline --json",
+    "learn --json",
+)
 RENAMED_COLUMNS = {("labels", "cluster"): "prompt_hash"}
+# What the first release recorded no value for. Later releases leave nothing out.
+UNFILLED = {
+    "0.1.0": [
+        "accounts.signed_in_at",
+        "labels.cause",
+        "labels.prompt_type",
+        "queues.beside_version",
+        "reservations.wanted_by",
+        "reviews.batch",
+        "reviews.client",
+        "reviews.queue_id",
+        "reviews.seconds",
+        "reviews.sequence",
+        "sign_in_failures",
+        "sign_ins",
+    ]
+}
 
 
 def printed(command, location):
     text = invoke([*command.split(), "--db", str(location)])
-    return [json.loads(each) for each in ([text] if text.startswith("{\n") else text.splitlines())]
+    return [json.loads(each) for each in ([text] if text.startswith(("{\n", "[")) else text.splitlines())]
 
 
 def key_paths(value, path=""):
@@ -43,11 +84,11 @@ def key_paths(value, path=""):
     return {path}.union(*(key_paths(each, path) for each in value)) if isinstance(value, list) else {path}
 
 
-def surface(location):
+def surface(location, commands):
     return sorted(
         [
             *(f"{name} {flag}" for name, flags in flags_by_command().items() for flag in flags),
-            *(f"{command}: {path}" for command in SAME_KEYS for path in key_paths(printed(command, location)) if path),
+            *(f"{command}: {path}" for command in commands for path in key_paths(printed(command, location)) if path),
             *(f"llm_triage.{name}" for name in llm_triage.__all__),
             *(f"/{view.module}" for view in VIEWS),
         ]
@@ -123,6 +164,7 @@ REWRITTEN = {
 def test_its_database_is_upgraded_in_place_and_keeps_every_row(in_old_format, location):
     project = open_project(location)
     with closing(project.database):
+        assert schema_of(location) == schema_of_new_project(like=location)
         upgraded = contents(location)
         # The check of judgements forgets them, which changes the sums.
         for table, rows in sorted(in_old_format.items(), key=lambda item: item[0] == "judgements"):
@@ -155,7 +197,22 @@ def test_its_database_opens_whole_and_work_goes_on(release, tmp_path, location, 
 
 def test_its_public_surface_still_exists(release, tmp_path):
     then = (HERE / release / "surface.txt").read_text(encoding="utf-8").splitlines()
-    assert set(then) - set(surface(tmp_path / "old.db")) == set()
+    commands = dict.fromkeys(line.partition(": ")[0] for line in then if ": " in line)
+    assert set(then) - set(surface(tmp_path / "old.db", sorted(commands, key=SAME_KEYS.index))) == set()
+
+
+def unfilled(location):
+    """The tables with no row, and the columns with no value."""
+    found = []
+    for table, rows in contents(location).items():
+        filled = {column for row in rows for column, value in row if value is not None}
+        found += [f"{table}.{column}" for column, _ in rows[0] if column not in filled] if rows else [table]
+    return sorted(found)
+
+
+def test_its_database_has_a_value_in_every_table_and_column(release, tmp_path):
+    """Otherwise a migration could lose them unnoticed."""
+    assert unfilled(tmp_path / "old.db") == UNFILLED.get(release, [])
 
 
 def promised(release):
@@ -206,17 +263,25 @@ def test_this_release_is_recorded():
 
 
 def record(folder, scratch):
+    """Writes nothing until everything has been observed."""
+    os.environ["LOGNAME"] = "admin"  # The commands store their user's name.
     path = scratch / "project.db"
-    project = open_project(path).acting_as("admin")
-    busy_project.fill(project)
-    project.database.close()
-    print("Empty tables:", *(name for name, rows in contents(path).items() if not rows))
-    folder.mkdir()
+    project = open_project(path)
+    with closing(project.database):
+        release_project.fill(project, scratch)
+    assert not (missing := unfilled(path)), f"Fill these in tests/support/release_project.py: {missing}"
     exports = json.dumps({command: printed(command, path) for command in SAME_VALUES}).encode()
-    (folder / "exports.json.gz").write_bytes(gzip.compress(exports, mtime=0))
-    (folder / "project.db.gz").write_bytes(gzip.compress(path.read_bytes(), mtime=0))
-    (folder / "surface.txt").write_text("\n".join(surface(path)) + "\n", encoding="utf-8")
+    with closing(sqlite3.connect(path)) as connection:
+        connection.execute("VACUUM")
+        connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+    database = path.read_bytes()  # Before `surface`, some of whose commands write.
+    assert not [each for each in (scratch, HERE.parents[1]) if os.fsencode(each) in database + exports]
+    names = surface(path, SAME_KEYS)
     promises.record(folder.parent / "promises" / f"{folder.name}.json", scratch)
+    folder.mkdir()
+    (folder / "exports.json.gz").write_bytes(gzip.compress(exports, mtime=0))
+    (folder / "project.db.gz").write_bytes(gzip.compress(database, mtime=0))
+    (folder / "surface.txt").write_text("\n".join(names) + "\n", encoding="utf-8")
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""What a program can observe of the installed release. It uses public names only, so any release can run it."""
+"""What a program can observe of the installed release, through its public names."""
 
 import inspect
 import json
@@ -12,6 +12,7 @@ import pandas as pd
 
 import llm_triage
 import support
+from llm_triage.classifier.rules.instructions.instruction import InstructionKind
 from support.browser import Server
 from support.mock_endpoint import Raw, contradicts, faithful, mock_endpoint
 from support.processes import COMMAND, run
@@ -19,15 +20,56 @@ from support.projects import output, write_jsonl
 
 APP = Path(support.__file__).parents[2] / "dashboard/app.py"
 ALSO_PUBLIC = ("classifier:classify", "classifier:categorize_failure", "classifier.rule:GaveUpError")
-RULE_FAMILIES = ("formatting", "given", "grounding", "reasoning", "refusal")
+RULE_FAMILIES = ("actions", "formatting", "given", "grounding", "reasoning", "refusal")
+# Members of public classes that the manual leaves out, so that a later release may change them.
+INTERNAL = {
+    "Assessment": {"abstained", "matches_reference", "overruling", "refusal", "unfinished"},
+    "Record": {
+        *("finish_word", "identity", "images", "later_turns", "prompt_at"),
+        *("prompt_position", "reply_turn", "size", "thinking"),
+    },
+}
+FILTERS = {
+    "dataset": "sums",
+    "model_version": "v1",
+    "version": ["v1", "v2"],
+    "task": "maths",
+    "temperature": 0.7,
+    "prompt_type": "easy",
+    "category": "no_error",
+    "subtype": "arithmetic_error",
+    "mode": "Sum",
+    "detected": "Sum",
+    "outcome": "fail",
+    "pre_label": "no_error",
+    "refusal": "none",
+    "status": "unreviewed",
+    "reviewed": False,
+    "reviewed_by": "reviewer-a",
+    "reviewed_since": "2025-01-31",
+    "reviewed_until": "2025-01-31",
+    "trained_on": False,
+    "grader_differs": True,
+    "where": {"score": [1]},
+    "search": "Question 1?",
+}
 WRONG_SUM = {"id": "1", "prompt": "What is 17 + 26?", "generation": "17 + 26 = 33."}
+_KINDS = {"v1": "no_error", "v2": "reasoning_breakdown"}  # v2 fails every prompt that v1 passes.
 PLUG_IN = """
-from llm_triage import Finding, Subtype
+from llm_triage import Assessment, Finding, Subtype
 from llm_triage.classifier.rule import GaveUpError
 
 def rule(record):
     yield Finding(Subtype.WRONG_FORMAT, "Its own reason.", (0, 2), confidence=0.95)
     raise GaveUpError("its own note")
+
+class Labeller:
+    version = "1"
+
+    def assess(self, records, so_far):
+        for label in so_far:
+            own = Finding(Subtype.WRONG_FACT, "Its labeller's reason.", confidence=0.9)
+            yield Assessment(findings=[own], checked=["answer"], clears=label.findings, notes=["Its labeller's note."])
 """
 SHOW_APP = f"""
 from streamlit.testing.v1 import AppTest
@@ -51,15 +93,22 @@ def parameters(function):
             **({} if each.default is each.empty else {"default": repr(each.default)}),
         }
         for each in inspect.signature(function).parameters.values()
+        if each.name not in INTERNAL.get(function.__name__, ())
     ]
 
 
 def signatures(_):
     found = {name: parameters(each) for name, each in public_objects().items() if inspect.isfunction(each)}
-    for kind in (llm_triage.Record, llm_triage.PreLabel, llm_triage.Finding):
+    for kind in (
+        llm_triage.Record,
+        llm_triage.PreLabel,
+        llm_triage.Finding,
+        llm_triage.Assessment,
+        llm_triage.TriageProject,
+    ):
         found[kind.__name__] = parameters(kind)
         for name, method in inspect.getmembers(kind, inspect.isroutine):
-            if not name.startswith("_") or name == "__getitem__":
+            if _is_public(kind, name) or name == "__getitem__":
                 found[f"{kind.__name__}.{name}"] = parameters(method)
     return found
 
@@ -73,11 +122,13 @@ def classes(_):
     }
 
 
-def attributes(_):
+def attributes(folder):
     label = llm_triage.classify(WRONG_SUM)
+    with llm_triage.open_project(folder / "triage.db") as project:
+        added = project.add(pd.DataFrame([WRONG_SUM]))
     return {
-        type(each).__name__: {name: _kind(getattr(each, name)) for name in dir(each) if not name.startswith("_")}
-        for each in (llm_triage.Record(**WRONG_SUM), label, label.findings[0])
+        type(each).__name__: {name: _kind(getattr(each, name)) for name in dir(each) if _is_public(type(each), name)}
+        for each in (llm_triage.Record(**WRONG_SUM), label, label.findings[0], llm_triage.Assessment(), project, added)
     }
 
 
@@ -94,31 +145,60 @@ def classify_keys(folder):
         "categorize_failure": _shape(llm_triage.categorize_failure(WRONG_SUM)),
         "classify_frame": _shape(llm_triage.classify_frame(pd.DataFrame([WRONG_SUM])).to_dict("records")[0]),
         "command": _shape(json.loads(_run(folder, "classify one.jsonl").stdout)),
+        "open_project": _project_results(folder),
     }
+
+
+def _project_results(folder):
+    """The keys of `to_dict()` are the commands', which each release's surface.txt lists."""
+    rows = [output(kind, number, version) for version, kind in _KINDS.items() for number in range(3)]
+    fixed = {"task": "maths", "temperature": 0.7, "prompt_type": "easy", "score": 1}
+    with llm_triage.open_project(folder / "llm-triage.db") as project:
+        project.add(pd.DataFrame(rows), dataset="sums", fixed=fixed)
+        write_jsonl(folder / "reviews.jsonl", [{"id": "v2-0", "category": "other", "subtype": "Sum"}])
+        _run(folder, "import-reviews reviews.jsonl --reviewer reviewer-a")
+        _run(folder, "mode detect Sum --text 5")
+        results = {"stats": project.stats(), "compare v1 v2 --score score": project.compare("v1", "v2", score="score")}
+        return {
+            "records": dict.fromkeys(project.records().columns, True),
+            "attribute": dict.fromkeys(project.attribute().columns, True),
+            "filters": {name: len(project.records(**{name: value})) for name, value in FILTERS.items()},
+            "gives the JSON of": {
+                command: result.to_dict() == json.loads(_run(folder, f"{command} --json").stdout)
+                for command, result in results.items()
+            },
+        }
 
 
 def rule_names(_):
     families = {name: import_module(f"llm_triage.classifier.rules.{name}") for name in RULE_FAMILIES}
-    rules = [*families["reasoning"].ANSWER_RULES, *(rule for family in families.values() for rule in family.RULES)]
-    return dict.fromkeys(sorted(rule.__name__ for rule in rules), True)
+    rules = [rule for family in families.values() for rule in family.RULES]
+    rules += [*families["reasoning"].ANSWER_RULES, *families["actions"].EXPECTED_RULES]
+    return dict.fromkeys(sorted([*(rule.__name__ for rule in rules), *map(str, InstructionKind)]), True)
 
 
 def plug_in(folder):
-    """What becomes of a rule in the entry point group `llm_triage.rules`."""
+    """What becomes of the entry points in the groups `llm_triage.rules` and `llm_triage.labellers`."""
     (folder / "house.py").write_text(PLUG_IN)
     (package := folder / "house-1.dist-info").mkdir()
     (package / "METADATA").write_text("Metadata-Version: 2.1\nName: house\nVersion: 1\n")
-    (package / "entry_points.txt").write_text("[llm_triage.rules]\nhouse_style = house:rule\n")
+    (package / "entry_points.txt").write_text(
+        "[llm_triage.rules]\nhouse_style = house:rule\n[llm_triage.labellers]\nhouse = house:Labeller\n"
+    )
     write_jsonl(folder / "one.jsonl", [{"generation": "Hello there."}])
     path = os.pathsep.join(filter(None, [str(folder), os.environ.get("PYTHONPATH")]))
     _run(folder, "import one.jsonl", PYTHONPATH=path)
     label = json.loads(_run(folder, "classify one.jsonl", PYTHONPATH=path).stdout)
+    imported = json.loads(_run(folder, "export", PYTHONPATH=path).stdout)
+    _run(folder, "labellers --on house", PYTHONPATH=path)
+    relabelled = json.loads(_run(folder, "export", PYTHONPATH=path).stdout)
     return {
         "classify": label["findings"][0],
         "category": label["category"],
         "labeller names it": label["labeller"].endswith("+house_style"),
         "GaveUpError becomes a note": any("its own note" in note for note in label["notes"]),
-        "import": json.loads(_run(folder, "export", PYTHONPATH=path).stdout)["category"],
+        "import": imported["category"],
+        "labeller": {"subtype": relabelled["subtype"], "note": "Its labeller's note." in relabelled["pre_label_notes"]},
     }
 
 
@@ -143,6 +223,20 @@ def exit_statuses(folder):
         "judge --url URL --model judge --task rag --dry-run",
         "judge --url URL --model judge --task rag --yes",
         "probe --url URL --version v2 --limit 2 --yes",
+        "stats --lang ja",
+        "import outputs.jsonl --encoding missing",
+        "compare v1 v2 --score missing",
+        "set-score missing --pass-from 1",
+        "pairwise v1 v2 --url URL --model judge",
+        "labellers --on missing",
+        "mode add Sum",
+        "mode add Sum --category no_error",
+        "mode merge Sum missing",
+        "mode delete Sum",
+        "rename-version v2 v3",
+        "rename-dataset outputs.jsonl sums",
+        "undo-import 1",
+        "undo-import 1 --yes",
     )
 
     def fails_one_call(body):
@@ -172,6 +266,9 @@ def environment_variables(folder):
     title = _start(folder, [sys.executable, "-c", SHOW_APP], LLM_TRIAGE_DEMO="1").stdout.strip()
     found["LLM_TRIAGE_DEMO"] = {"page": title, "makes a database": (folder / "llm-triage.db").exists()}
     _run(folder, "import outputs.jsonl")
+    found["LLM_TRIAGE_LANG"] = {
+        code: _run(folder, "datasets", LLM_TRIAGE_LANG=code).stdout.isascii() for code in ("en", "ja")
+    }
     return {**found, "makes llm-triage.db by default": (folder / "llm-triage.db").exists()}
 
 
@@ -212,6 +309,10 @@ def record(path, scratch):
         file.write(json.dumps(observed, indent=1) + "\n")
 
 
+def _is_public(kind, name):
+    return not name.startswith("_") and name not in INTERNAL.get(kind.__name__, ())
+
+
 def _kind(value):
     if callable(value):
         return "method"
@@ -227,9 +328,7 @@ def _shape(value):
 
 
 def _import_two_versions(folder, **variables):
-    """v2 fails every prompt that v1 passes."""
-    kinds = {"v1": "no_error", "v2": "reasoning_breakdown"}
-    rows = [output(kind, number, version, temperature=0.7) for version, kind in kinds.items() for number in range(20)]
+    rows = [output(kind, number, version, temperature=0.7) for version, kind in _KINDS.items() for number in range(20)]
     write_jsonl(folder / "outputs.jsonl", [*rows, faithful(1, task="rag"), faithful(2, task="rag")])
     _run(folder, "import outputs.jsonl", **variables)
 
