@@ -26,7 +26,11 @@ def as_image(value: Any) -> Image | None:
     if not isinstance(value, dict):
         return None
     if isinstance(data := value.get("data") or value.get("base64"), str):
-        return embedded(data, value.get("media_type") or value.get("mime_type"))
+        return (
+            as_image(data)
+            if _DATA_URL.match(data)
+            else embedded(data, value.get("media_type") or value.get("mime_type"))
+        )
     found = next(filter(None, (as_image(value.get(key)) for key in _SOURCE_KEYS)), None)
     return found or (Image(digest=value["digest"]) if isinstance(value.get("digest"), str) else None)
 

@@ -43,14 +43,14 @@ class _Plan(NamedTuple):
 
 
 def check_options(options: ReadOptions) -> None:
-    for field in options.mapping:
+    for field, column in options.mapping.items():
         if field not in _TARGETS:
-            close = get_close_matches(field, _TARGETS, 1, 0.5)
-            fix = (
-                Message("column.meant_field", field=close[0])
-                if close
-                else Message("column.the_fields", fields=_TARGETS)
-            )
+            if column in _TARGETS:
+                fix = Message("column.field_comes_first", field=column, column=field)
+            elif close := get_close_matches(field, _TARGETS, 1, 0.5):
+                fix = Message("column.meant_field", field=close[0])
+            else:
+                fix = Message("column.the_fields", fields=_TARGETS)
             raise InputError(Message("column.no_such_field", field=repr(field), fix=fix))
     check_label_map(options.label_map)
     if options.encoding is not None:

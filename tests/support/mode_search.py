@@ -1,4 +1,4 @@
-"""The figures of docs/modes.md: how much of a mode is found from five examples, by reading a sixth of the records."""
+"""Figures of docs/accuracy.md: how much of a mode five examples find, by reading a sixth of the records."""
 
 from random import Random
 from statistics import fmean

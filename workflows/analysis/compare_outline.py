@@ -31,8 +31,6 @@ def _sections(project: Project, result: CompareResult) -> Iterator[tuple[str, Se
     if found.modes:
         yield "modes", [mode_table(found.modes, found.names), mode_caption(found.modes)]
     if found.pairwise:
-        columns, rows = found.pairwise.table()
-        cells = [[cell if isinstance(cell, str) else str(cell) for cell in row] for row in rows]
-        yield "pairwise", [Table(columns, cells), *found.pairwise.notes]
+        yield "pairwise", [found.pairwise.table(), *found.pairwise.notes]
     if not found.judges_quality:
         yield "ways_forward", [Message("scope.ways_forward"), *ways_forward(offered_scores(project))]

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from llm_triage.analytics.analysis.matching import COLUMNS, By, paired
 from llm_triage.analytics.analysis.scorecard import share_right
+from llm_triage.analytics.analysis.tables import Table
 from llm_triage.analytics.analysis.win_rate import WinRate, win_rate
 from llm_triage.analytics.estimates import Estimate
 from llm_triage.analytics.wording import p_text, rate_text, whole_percent
@@ -73,14 +74,18 @@ class Pairwise:
             )
         return notes
 
-    def table(self) -> tuple[list[str], list[list[object]]]:
+    def table(self) -> Table:
         columns = ("by", "prompts", "win_rate", "wins", "ties", "losses", "p")
         named = (Message("pairwise.by_judge", model=self.model), self.judge), (Message("pairwise.people"), self.people)
-        return [Message(f"pairwise.column.{name}", version=self.b) for name in columns], [
-            [name, each.prompts, rate_text(each.win_rate), each.wins, each.ties, each.losses, p_text(each.p_value)]
+        rows = [
+            (
+                *(name, f"{each.prompts:,}", rate_text(each.win_rate)),
+                *(f"{each.wins:,}", f"{each.ties:,}", f"{each.losses:,}", p_text(each.p_value)),
+            )
             for name, each in named
             if each
         ]
+        return Table([Message(f"pairwise.column.{name}", version=self.b) for name in columns], rows)
 
     def to_dict(self) -> dict[str, Any]:
         judge, disagreement = self.judge, self.splits / self.asked if self.asked else None

@@ -1,4 +1,4 @@
-"""Records and their causes as DataFrames."""
+"""DataFrames on their way in, and records and their causes as DataFrames."""
 
 from tempfile import TemporaryFile
 from typing import Any
@@ -7,7 +7,13 @@ import msgspec
 import pandas as pd
 
 from llm_triage.core.filters import Filter
-from llm_triage.formats.export_table import BOOLEAN_COLUMNS, NUMBER_COLUMNS, WHOLE_NUMBER_COLUMNS, ExportTable
+from llm_triage.formats.export_table import (
+    BOOLEAN_COLUMNS,
+    NUMBER_COLUMNS,
+    WHOLE_NUMBER_COLUMNS,
+    ExportTable,
+    is_export,
+)
 from llm_triage.workflows.analysis import attributing
 from llm_triage.workflows.exporting.exports import export
 from llm_triage.workflows.project import Project
@@ -23,6 +29,19 @@ _TYPES = (
     | dict.fromkeys(NUMBER_COLUMNS, "float64")
     | dict.fromkeys(WHOLE_NUMBER_COLUMNS, "Int64")
 )
+
+
+def with_whole_numbers(frame: pd.DataFrame) -> pd.DataFrame:
+    """One gap makes pandas turn a column's 100 into 100.0, which would be another version, or another record."""
+    if is_export(frame.columns):
+        return frame
+    restored = frame.copy(deep=False)
+    for place, (_, column) in enumerate(frame.items()):
+        if pd.api.types.is_float_dtype(column) and column.hasnans:
+            numbers = column.dropna()
+            if (numbers.abs() < 2**53).all() and (numbers == numbers.round()).all():
+                restored.isetitem(place, column.astype("Int64").array)
+    return restored
 
 
 def records(project: Project, chosen: Filter) -> pd.DataFrame:

@@ -150,7 +150,7 @@ def _as_texts(name: str, given: object) -> dict[str, str]:
 
 def _source(given: object, dataset: str | None, options: ReadOptions) -> Source:
     if isinstance(given, pd.DataFrame):
-        frame = given
+        frame = frames.with_whole_numbers(given)
 
         class _FrameSource(Source):
             def open(self) -> FrameReading:

@@ -247,3 +247,18 @@ def test_many_versions_show_the_latest_few_and_a_trend(empty):
     shown = empty.stats()
     assert "step-0" not in repr(shown) and "step-11" in repr(shown)
     assert "step-0" in shown._repr_html_()
+
+
+def test_a_gap_in_a_column_leaves_its_whole_numbers_whole(empty):
+    frame = sums(3).assign(model_version=100)
+    empty.add(frame)
+    longer = pd.concat([frame, pd.DataFrame([{"generation": "Lima", "reward": 0.5}])])
+    result = empty.add(longer)
+    assert (result.added, result.already_there) == (1, 12)
+    assert set(empty.records()["model_version"].dropna()) == {"100"}
+    assert longer["level"].dtype == float  # The caller's frame is left alone.
+
+
+def test_a_reversed_mapping_is_called_that(empty):
+    with pytest.raises(TriageError, match="field comes first: generation, then text"):
+        empty.add(pd.DataFrame({"text": ["Lima"]}), mapping={"text": "generation"})
