@@ -9,7 +9,7 @@ from sklearn.linear_model import LogisticRegression
 
 from llm_triage.classifier.modes.traits import WIDTH, Matrix, TraitGroup
 
-# The length of each group's part of a row. All but the grader's were tuned; docs/modes.md says how.
+# The length of each group's part of a row. All but the grader's were tuned; docs/accuracy.md says how.
 _WEIGHTS = {
     TraitGroup.REPLY: 1.0,
     TraitGroup.FINDINGS: 0.7,
