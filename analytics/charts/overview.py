@@ -14,8 +14,6 @@ from llm_triage.core.measures import Rate, SubtypeKey
 from llm_triage.core.message import Message, words
 from llm_triage.core.taxonomy import FAILURES, HALLUCINATIONS, Category
 
-_UP_TO_ALL = "datum.value > 1 ? '' : datum.label"
-
 
 class Figures(Protocol):
     """One version's figures."""
@@ -54,17 +52,17 @@ def category_rates(versions: Sequence[Figures], measure: Rate, largest: float) -
     """One category's rate in each version, with its interval, and any corrected rate as a diamond."""
     bars = [_bar(version, measure) for version in versions if version.rates[measure]]
     colour = CATEGORY_COLOURS[HALLUCINATIONS[0] if measure == "hallucination" else measure]
-    axis = {"format": "~%", "tickCount": 3, "labelExpr": _UP_TO_ALL, "title": None}
-    # Room is left on the right for the figures.
-    x = measured("share", words("axis.share"), axis, scale={"domain": [0, largest * 1.6], "nice": False})
-    beside = {"color": INK, "aria": False, "cursor": "pointer"}
-    layers = [
-        layer("bar", {"color": colour}, pick=("version", "category"), x=x),
-        parts.intervals("x", **beside),
-        layer("text", {**beside, "align": "left", "dx": 8}, x=number("edge"), text=nominal("label")),
-    ]
+    layers = parts.rate_bars("share", largest * 1.6, colour, ("version", "category"))
     if any(bar["audited"] is not None for bar in bars):
-        style = {**beside, "shape": "diamond", "filled": True, "opacity": 1, "size": 60}
+        style = {
+            "color": INK,
+            "aria": False,
+            "cursor": "pointer",
+            "shape": "diamond",
+            "filled": True,
+            "opacity": 1,
+            "size": 60,
+        }
         diamonds = layer("point", style, x=number("audited"))
         layers.append({**diamonds, "transform": [{"filter": "isValid(datum.audited)"}]})
     return _by_version(versions, bars, layers, 24)

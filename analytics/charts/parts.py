@@ -60,7 +60,7 @@ def chart(
 
     A screen reader is given each mark's `description`, or else its tooltip.
     """
-    data = frame({**mark, "description": mark.get("description") or _described(mark, tooltip)} for mark in marks)
+    data = _frame({**mark, "description": mark.get("description") or _described(mark, tooltip)} for mark in marks)
     tips = [_tip(data, field, title) for field, title in tooltip.items()]
     common = {**shared, "tooltip": tips, "description": nominal("description")}
     drawn = [each if "data" in each else {**each, "encoding": common | each["encoding"]} for each in layers]
@@ -72,7 +72,7 @@ def unvalidated(drawn: Chart) -> Spec:
     return alt.SchemaBase.to_dict(drawn, validate=False, ignore=["data"])
 
 
-def frame(marks: Marks) -> pd.DataFrame:
+def _frame(marks: Marks) -> pd.DataFrame:
     return pd.DataFrame({field: chartable(value) for field, value in mark.items()} for mark in marks)
 
 
@@ -89,6 +89,18 @@ def intervals(axis: Literal["x", "y"], **style: Any) -> Spec:
     """A line from each mark's `low` to its `high`."""
     ends = {axis: number("low"), f"{axis}2": {"field": "high"}}
     return {"mark": {"type": "rule", "aria": False, **style}, "encoding": ends}
+
+
+def rate_bars(field: str, end: float, colour: str, pick: Sequence[str] = (), **encoding: Spec) -> list[Spec]:
+    """Bars with their intervals, and each mark's `label` from its `edge` on. `end` leaves room for the labels."""
+    axis = {"format": "~%", "tickCount": 3, "labelExpr": "datum.value > 1 ? '' : datum.label", "title": None}
+    x = measured(field, words("axis.share"), axis, scale={"domain": [0, end], "nice": False})
+    beside = {"color": INK, "aria": False, "cursor": "pointer" if pick else "default"}
+    return [
+        layer("bar", {"color": colour}, pick=pick, x=x, **encoding),
+        intervals("x", **beside),
+        layer("text", {**beside, "align": "left", "dx": 8}, x=number("edge"), text=nominal("label")),
+    ]
 
 
 def figures(field: str, format: str, **style: Any) -> Spec:

@@ -90,8 +90,7 @@ def _action(
             else:
                 line(text, quiet=True)
         else:
-            why = "follow_up.filtered_by_label" if chosen.selects_by_label else "follow_up.needs_two_versions"
-            line(Message(why), quiet=True)
+            line(Message("follow_up.needs_two_versions"), quiet=True)
     with form:
         # An open form for every remedy makes the page slow.
         editing = st.expander(words("actions.edit"), first, key=_key(kind, "editing"), on_change="rerun")

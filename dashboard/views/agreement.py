@@ -160,10 +160,10 @@ def _own_answer(project: Project, stored: StoredRecord) -> None:
     with right:
         correction = drafts.field(words("record_text.correction"), f"correction_{stored.key}")
     if st.button(words("agreement_page.decide"), key=f"decide_{stored.key}", type="primary", disabled=answer is None):
-        texts = note or None, correction or None
-        _decide(
-            project, stored, Verdict(category, subtype, note=texts[0], correction=texts[1], bad_item=answer == BAD_ITEM)
+        verdict = Verdict(
+            category, subtype, note=note or None, correction=correction or None, bad_item=answer == BAD_ITEM
         )
+        _decide(project, stored, verdict)
 
 
 def _decide(project: Project, stored: StoredRecord, verdict: Verdict) -> None:

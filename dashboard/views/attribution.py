@@ -37,8 +37,9 @@ ON_A_PAGE = 5
 def render() -> None:
     project = session.current_project()
     st.title(words("causes.title"), anchor=False)
-    chosen = filters.filter_bar()
-    if bar := causes.bar_in_address():
+    bar = causes.bar_in_address()
+    chosen = filters.filter_bar(lists_records=bar is not None)
+    if bar:
         _behind_a_bar(project, chosen, bar)
         return
     every = {each.model_version: each for each in session.cached(stats, project, chosen)}

@@ -28,10 +28,7 @@ _MEASURES: tuple[Rate, ...] = ("failure", "over_refusal", *FAILURES)
 
 def render() -> None:
     st.title(words("page_title.audit"), anchor=False)
-    line(
-        words("audit_page.lead"),
-        quiet=True,
-    )
+    line(words("audit_page.lead"), quiet=True)
     project, chosen = session.current_project(), filter_bar()
     drawn = session.cached(audit_samples.progress, project)
     if message := st.session_state.pop("audit_message", None):
@@ -42,7 +39,7 @@ def render() -> None:
     elif not drawn:
         notice(words("audit_page.none_yet"))
     if drawn:
-        _corrected(session.cached(stats, project, chosen), chosen)
+        _corrected(session.cached(stats, project, chosen))
         st.subheader(words("audit_page.progress"))
         for place, (audit, progress_by_version) in enumerate(drawn):
             with st.expander(
@@ -103,11 +100,8 @@ def _announce(message: Message) -> None:
     st.rerun()
 
 
-def _corrected(versions: list[VersionStats], chosen: Filter) -> None:
+def _corrected(versions: list[VersionStats]) -> None:
     st.subheader(words("audit_page.corrected"))
-    if chosen.selects_by_label:
-        notice(words("audit_page.chosen_by_label"))
-        return
     measure = st.selectbox(
         words("audit_page.rate"), _MEASURES, format_func=lambda each: say(rate_name(each)), key="audit_rate", width=320
     )

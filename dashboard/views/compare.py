@@ -26,7 +26,7 @@ from llm_triage.dashboard.widgets import (
 )
 from llm_triage.dashboard.widgets.briefing import NOTICE_OF
 from llm_triage.dashboard.widgets.drawing import clicked, draw
-from llm_triage.dashboard.widgets.filters import INPUTS, filter_bar, from_address, parameters
+from llm_triage.dashboard.widgets.filters import INPUTS, address_text, filter_bar, from_address, parameters
 from llm_triage.dashboard.widgets.text import Html, explained, html, line, literal, notice, say, table
 from llm_triage.workflows.analysis import comparing, trained_prompts
 from llm_triage.workflows.analysis.version_pairs import pair_within
@@ -50,7 +50,7 @@ def render() -> None:
         result = session.cached(comparing.compare, project, a, b, by, chosen, scores)
     if result is None:
         # Other versions may have prompts in common even if these two have none.
-        if len(held.versions) > 2 and not chosen.selects_by_label:
+        if len(held.versions) > 2:
             st.header(words("section.trend"))
             version_trend.show(chosen, held.versions, scores)
         return
@@ -87,7 +87,7 @@ def _question(held: Catalogue) -> tuple[By, str, str, Filter, tuple[Score, ...]]
             sides, first, last = session.cached(pair_within, project, held.versions, address.model_version)
         else:
             temperatures = sorted(address.temperature) if address.temperature[1:] else held.temperatures
-            sides = [repr(each).removesuffix(".0") for each in temperatures]
+            sides = [address_text(each) for each in temperatures]
             first, last = sides[0], sides[-1]
         a, b = _choice(words("axis.before"), "a", sides, first or last), _choice(words("axis.after"), "b", sides, last)
         scores = score_choice.choose()
@@ -101,10 +101,7 @@ def _choice(label: str, name: str, options: Sequence[str], default: str) -> str:
     """Kept in the address, as the filters are."""
     key, asked = f"compare_{name}", st.query_params.get(name)
     st.session_state[key] = asked if asked in options else default
-
-    def remember() -> None:
-        st.query_params[name] = st.session_state[key]
-
+    remember = navigation.keep_in_address(name, key)
     namer = (lambda kind: words(f"compare_by.{kind}")) if name == "by" else str
     return st.selectbox(label, options, format_func=namer, key=key, on_change=remember, width=260)
 

@@ -13,7 +13,7 @@ from llm_triage.core.filters import Filter
 from llm_triage.core.message import FrontEnd, Message, words
 from llm_triage.core.progress import Progress
 from llm_triage.dashboard import session
-from llm_triage.dashboard.widgets import curated_sets, downloads, filters, jobs
+from llm_triage.dashboard.widgets import curated_sets, downloads, filters, jobs, navigation
 from llm_triage.dashboard.widgets.text import explained, line, notice
 from llm_triage.workflows.exporting import exports, snapshots
 from llm_triage.workflows.exporting.exports import ExportResult, ExportSize
@@ -79,12 +79,6 @@ def render() -> None:
 
 def _snapshot_choice(names: list[str]) -> str | None:
     """Kept in the address, as the filters are."""
-
-    def remember() -> None:
-        st.query_params.pop("snapshot", None)
-        if picked := st.session_state["export_snapshot"]:
-            st.query_params["snapshot"] = picked
-
     asked = st.query_params.get("snapshot")
     if asked and asked not in names:
         notice(words("export_page.no_such_snapshot", name=asked), "warning")
@@ -96,7 +90,7 @@ def _snapshot_choice(names: list[str]) -> str | None:
         ["", *names],
         format_func=lambda each: words("export_page.snapshot", name=each) if each else words("export_page.current"),
         key="export_snapshot",
-        on_change=remember,
+        on_change=navigation.keep_in_address("snapshot", "export_snapshot"),
         width=380,
     )
     return picked or None

@@ -55,31 +55,27 @@ def render() -> None:
     if warning := caution({each.model_version: by_version[each.model_version] for each in versions}):
         _ways_forward(warning)
     _headlines(versions, by_version, chosen)
-    if any(version.counts["failure"] for version in versions):
-        sections.show(_sections(project, versions, chosen))
-    else:
+    if not any(version.counts["failure"] for version in versions):
         notice(words("overview.no_failures"), "info" if warning else "success")
-        if modes := _modes(project, versions, chosen):
-            sections.show(modes)
-
-
-def _modes(project: Project, versions: Sequence[VersionStats], chosen: Filter) -> Sections:
-    shown = replace(chosen, model_version=tuple(version.model_version for version in versions))
-    return {"modes": lambda: mode_rates.by_version(shown)} if session.cached(catalogue, project).modes else {}
+    if offered := _sections(project, versions, chosen):
+        sections.show(offered)
 
 
 def _sections(project: Project, versions: Sequence[VersionStats], chosen: Filter) -> Sections:
+    shown = replace(chosen, model_version=tuple(version.model_version for version in versions))
+    modes = {"modes": lambda: mode_rates.by_version(shown)} if session.cached(catalogue, project).modes else {}
+    if not any(version.counts["failure"] for version in versions):
+        return modes
     found: dict[str, Callable[[], object]] = {
         "categories": lambda: _categories(versions, chosen),
         "rates": lambda: _rates(versions, chosen),
         "subtypes": lambda: _open(clicked(charts.subtypes(versions), "subtypes"), chosen),
-        **_modes(project, versions, chosen),
+        **modes,
     }
-    if instructions := broken_instructions.counts(versions, chosen):
+    if instructions := broken_instructions.counts(versions, shown):
         found["instructions"] = lambda: broken_instructions.show(instructions, versions, chosen)
-    if steps := failed_steps.counts(versions, chosen):
+    if steps := failed_steps.counts(versions, shown):
         found["steps"] = lambda: failed_steps.show(steps, versions)
-    shown = replace(chosen, model_version=tuple(version.model_version for version in versions))
     if graded := session.cached(reasons, project, shown):
         found["grader"] = lambda: _grader_reasons(graded, shown.model_version)
     return {**found, "causes": lambda: causes.by_version(versions, chosen)}

@@ -12,7 +12,7 @@ from llm_triage.core.review import Review, ReviewKind, standing
 from llm_triage.core.stored import ShownRecord, StoredRecord
 from llm_triage.dashboard import session
 from llm_triage.dashboard.widgets import decision_path, navigation, record, record_marks
-from llm_triage.dashboard.widgets.text import Html, badge, block, html, line, notice, table
+from llm_triage.dashboard.widgets.text import Html, badge, block, html, line, notice, shortened, table
 from llm_triage.workflows.analysis import attributing
 from llm_triage.workflows.project import Project, Role, records
 from llm_triage.workflows.report import pins
@@ -160,4 +160,4 @@ def _fields(stored: StoredRecord) -> Iterator[tuple[str, str]]:
             yield title, words("record_page.yes" if value else "record_page.no")
         elif value is not None:
             text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-            yield title, text[:2000] + "…" * (len(text) > 2000)
+            yield title, shortened(text, 2000)

@@ -74,10 +74,6 @@ def render() -> None:
 
 
 def _order(project: Project, order: RecordOrder) -> None:
-    def change() -> None:
-        st.query_params.pop("page", None)
-        st.query_params["order"] = st.session_state["order"]
-
     if session.cached(records.reviewers, project):
         st.session_state["order"] = order
         st.selectbox(
@@ -86,7 +82,7 @@ def _order(project: Project, order: RecordOrder) -> None:
             0,
             lambda each: words(f"records_order.{each}"),
             "order",
-            on_change=change,
+            on_change=navigation.keep_in_address("order", "order", dropping="page"),
             label_visibility="collapsed",
             width=200,
         )

@@ -13,7 +13,7 @@ from llm_triage.core.progress import Progress, silent
 from llm_triage.core.record import UNNAMED_VERSION
 from llm_triage.dashboard import session
 from llm_triage.dashboard.widgets import downloads, filters, jobs, score_choice
-from llm_triage.dashboard.widgets.text import anchor, badge, line, notice, table
+from llm_triage.dashboard.widgets.text import anchor, badge, line, notice, shortened, table
 from llm_triage.workflows.analysis.stats import stats
 from llm_triage.workflows.analysis.version_pairs import latest_pair
 from llm_triage.workflows.project import Project
@@ -100,7 +100,7 @@ def _pinned(project: Project, chosen: Filter) -> None:
                 anchor(each.record.id or each.key, "record", key=each.key),
                 each.record.model_version or UNNAMED_VERSION,
                 badge(each.label.category, each.label.subtype),
-                (each.record.prompt or "")[:100] + "…" * (len(each.record.prompt or "") > 100),
+                shortened(each.record.prompt or "", 100),
             )
             for each in pinned
         ]

@@ -51,10 +51,7 @@ def _confusion(card: Scorecard, chosen: Filter) -> None:
 
 def _categories(card: Scorecard, chosen: Filter) -> None:
     st.header(words("scorecard_page.by_category"), anchor=False)
-    line(
-        words("scorecard_page.by_category_help"),
-        quiet=True,
-    )
+    line(words("scorecard_page.by_category_help"), quiet=True)
     rows = []
     for name, score in card.categories.items():
         proposed, reviewed = {"shown": (name,)}, {"shown": tuple(card.confusion), "category": (name,)}
@@ -103,10 +100,7 @@ def _rules_say(label: PreLabel, flag: GraderFlag) -> str:
 
 def _rules(card: Scorecard, chosen: Filter) -> None:
     st.header(words("scorecard_page.by_rule"), anchor=False)
-    line(
-        words("scorecard_page.by_rule_help"),
-        quiet=True,
-    )
+    line(words("scorecard_page.by_rule_help"), quiet=True)
     rows = []
     for name, score in card.rules.items():
         found: dict[str, tuple[str, ...]] = {"rule": (name,)}

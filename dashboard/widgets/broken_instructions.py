@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 import streamlit as st
-from msgspec.structs import replace
 
 from llm_triage.analytics.charts import broken_instructions as charts
 from llm_triage.core.filters import Filter
@@ -19,8 +18,7 @@ def counts(versions: Sequence[VersionStats], chosen: Filter) -> dict[tuple[str, 
     """The versions' totals say whether there are any, so a project with none pays for no query."""
     if not any(key.subtype in SUBTYPES for version in versions for key in version.subtypes):
         return {}
-    shown = replace(chosen, model_version=tuple(version.model_version for version in versions))
-    return session.cached(broken_instructions, session.current_project(), shown)
+    return session.cached(broken_instructions, session.current_project(), chosen)
 
 
 def show(found: dict[tuple[str, str], int], versions: Sequence[VersionStats], chosen: Filter) -> None:

@@ -18,6 +18,7 @@ class _Counted(NamedTuple):
 
 
 def limits(slot: str, current: Endpoint) -> dict[str, Any]:
+    """Fields for an endpoint's limits. Returns them as arguments of `Endpoint`."""
     default = words("endpoint.default_effort")
     first, second = st.columns(2)
     third, fourth = st.columns(2)

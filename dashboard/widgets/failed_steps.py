@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 import streamlit as st
-from msgspec.structs import replace
 
 from llm_triage.analytics.charts import failed_steps as charts
 from llm_triage.core.filters import Filter
@@ -17,8 +16,7 @@ from llm_triage.workflows.analysis.stats import VersionStats
 def counts(versions: Sequence[VersionStats], chosen: Filter) -> FailedSteps | None:
     if not may_have_failed_steps(versions):
         return None
-    shown = replace(chosen, model_version=tuple(version.model_version for version in versions))
-    found = session.cached(failed_steps, session.current_project(), shown)
+    found = session.cached(failed_steps, session.current_project(), chosen)
     return found if found.by_tool else None
 
 

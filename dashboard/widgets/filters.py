@@ -14,6 +14,7 @@ from llm_triage.core.message import Message, words
 from llm_triage.core.review import Status
 from llm_triage.core.taxonomy import Category, Outcome, Refusal, Subtype
 from llm_triage.dashboard import session
+from llm_triage.dashboard.widgets import navigation
 from llm_triage.dashboard.widgets.text import notice
 from llm_triage.workflows.project import records
 from llm_triage.workflows.project.catalogue import Catalogue, catalogue
@@ -52,18 +53,18 @@ def parameters(chosen: Filter, **changes: Any) -> dict[str, list[str]]:
     found = {}
     for name, value in msgspec.to_builtins(msgspec.structs.replace(chosen, **changes)).items():
         values = value if isinstance(value, list | tuple) else [value]
-        found[name] = ["=".join(each) if name == "metadata" else _text(each) for each in values]
+        found[name] = ["=".join(each) if name == "metadata" else address_text(each) for each in values]
     return found
 
 
-def filter_bar(fields: Sequence[str] = INPUTS) -> Filter:
+def filter_bar(fields: Sequence[str] = INPUTS, *, lists_records: bool = False) -> Filter:
     """Offers `fields`, and shows whatever else the address filters by, so that no filter is ever hidden.
 
-    A page that offers only `INPUTS` shows rates. It ignores filters on labels, which would decide them.
+    A page that offers only `INPUTS` shows rates, unless it `lists_records`. Filters on labels would decide the rates,
+    so it ignores them.
     """
     given, held = from_address(), session.cached(catalogue, session.current_project())
-    lists_failures = "cause" in st.query_params  # Those behind one of Attribution's bars.
-    chosen = given if set(fields) - set(INPUTS) or lists_failures else given.whatever_the_label()
+    chosen = given if set(fields) - set(INPUTS) or lists_records else given.whatever_the_label()
     active = parameters(chosen)
     offered = [name for name in fields if _is_worth_offering(name, held)]
     in_row = [*offered[:_IN_THE_ROW], *(name for name in active if name not in offered)]
@@ -91,25 +92,22 @@ def _is_worth_offering(name: str, held: Catalogue) -> bool:
     return name == "search" or len(_choices(name, held)) >= (1 if name == "mode" else 2)
 
 
-def _drop(name: str) -> None:
-    st.query_params.pop(name, None)
-
-
 def _control(name: str, active: list[str], held: Catalogue) -> None:
     key = f"filter_{name}"
+    write = navigation.keep_in_address(name, key, dropping="page")
     if not isinstance(_FIELDS[name].default, tuple) and name not in ("search", *_DAYS):
         st.session_state[key] = True
         switch = name if active[0] == "true" else f"not_{name}"
-        st.checkbox(words(f"filter_switch.{switch}"), key=key, on_change=_drop, args=(name,))
+        st.checkbox(words(f"filter_switch.{switch}"), key=key, on_change=st.query_params.pop, args=(name, None))
         return
     title = words(f"filter_title.{name}")
     if name == "search":
         st.session_state[key] = active[0] if active else ""
-        st.text_input(title, key=key, placeholder=words("filter_bar.search_for"), on_change=_write, args=(name,))
+        st.text_input(title, key=key, placeholder=words("filter_bar.search_for"), on_change=write)
     elif name in _DAYS:
         day = st.session_state[key] = date.fromisoformat(active[0]) if active else None
         earliest, latest = min(day or date.max, _FIRST_DAY), max(day or date.min, _LAST_DAY)
-        st.date_input(title, None, earliest, latest, key, format="YYYY-MM-DD", on_change=_write, args=(name,))
+        st.date_input(title, None, earliest, latest, key, format="YYYY-MM-DD", on_change=write)
     else:
         st.session_state[key] = active
         choices = list(dict.fromkeys([*_choices(name, held), *active]))
@@ -120,8 +118,7 @@ def _control(name: str, active: list[str], held: Catalogue) -> None:
             key=key,
             placeholder=words("filter_bar.all"),
             accept_new_options=name in ("metadata", "subtype"),
-            on_change=_write,
-            args=(name,),
+            on_change=write,
         )
 
 
@@ -148,7 +145,7 @@ def _choices(name: str, held: Catalogue) -> list[str]:
             f"{column}={each}" for column, values in held.metadata.items() if len(values) < 50 for each in values
         ],
     }
-    return [_text(choice) for choice in choices.get(name, ())]
+    return [address_text(choice) for choice in choices.get(name, ())]
 
 
 def _namer(name: str) -> Callable[[str], str]:
@@ -161,18 +158,10 @@ def _namer(name: str) -> Callable[[str], str]:
     return str
 
 
-def _text(value: object) -> str:
+def address_text(value: object) -> str:
     if isinstance(value, bool):
         return str(value).lower()
     return repr(value).removesuffix(".0") if isinstance(value, float) else str(value)
-
-
-def _write(name: str) -> None:
-    st.query_params.pop("page", None)
-    if value := st.session_state[f"filter_{name}"]:
-        st.query_params[name] = value
-    else:
-        st.query_params.pop(name, None)
 
 
 def _clear() -> None:

@@ -1,6 +1,6 @@
 """Moving between pages."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NoReturn
 
 import streamlit as st
@@ -33,6 +33,19 @@ def register(pages: Mapping[str, Any]) -> None:
 def run_number() -> int:
     """How often this tab has drawn a whole page."""
     return int(st.session_state.get("runs", 0))
+
+
+def keep_in_address(parameter: str, key: str, *, dropping: str = "") -> Callable[[], None]:
+    """An `on_change` that copies a widget's value to the address, and drops a parameter that it outdates."""
+
+    def write() -> None:
+        st.query_params.pop(dropping, None)
+        if value := st.session_state[key]:
+            st.query_params[parameter] = value
+        else:
+            st.query_params.pop(parameter, None)
+
+    return write
 
 
 def go(page: str, parameters: Parameters | None = None) -> NoReturn:

@@ -11,7 +11,7 @@ from llm_triage.core.review import Verdict
 from llm_triage.core.stored import ShownRecord, StoredRecord
 from llm_triage.core.turns import Turn
 from llm_triage.dashboard.widgets import timeline
-from llm_triage.dashboard.widgets.text import Html, anchor, badge, block, html, line
+from llm_triage.dashboard.widgets.text import Html, anchor, badge, block, html, line, shortened
 from llm_triage.workflows.review.timeline import Timeline, blind_timeline, labelled_timeline, needs_timeline, reply_span
 
 _ROLES = ("system", "user", "assistant", "tool")
@@ -72,8 +72,7 @@ def modes_of(stored: ShownRecord) -> list[str]:
 
 def opening(text: str | None) -> str:
     """The start of a text, on one line, for a table."""
-    words = " ".join((text or "")[:300].split())
-    return words + "…" * (len(text or "") > 300)
+    return " ".join(shortened(text or "", 300).split())
 
 
 def _timeline(stored: ShownRecord) -> Timeline:

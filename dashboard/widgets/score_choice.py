@@ -7,6 +7,7 @@ import streamlit as st
 from llm_triage.analytics.analysis.scores import Score
 from llm_triage.core.message import words
 from llm_triage.dashboard import session
+from llm_triage.dashboard.widgets import navigation
 from llm_triage.workflows.project.catalogue import catalogue
 
 
@@ -41,8 +42,5 @@ def one_of(scores: Sequence[Score], key: str, *, or_labels: bool = False) -> Sco
 def _several(label: str, name: str, options: Sequence[str], placeholder: str) -> list[str]:
     key = f"score_choice_{name}"
     st.session_state[key] = [each for each in dict.fromkeys(st.query_params.get_all(name)) if each in options]
-
-    def remember() -> None:
-        st.query_params[name] = st.session_state[key]
-
+    remember = navigation.keep_in_address(name, key)
     return st.multiselect(label, options, key=key, on_change=remember, placeholder=placeholder, width=260)

@@ -17,14 +17,15 @@ from llm_triage.core.message import page_text, words
 _SHOWN_CHARACTERS = 200_000
 _LONGEST_WORD = 30
 
+say = page_text  # Every function here does this to what it is given.
+
 
 class Html(str):
     """Markup that we built. Any other string is escaped."""
 
 
-def say(text: object) -> str:
-    """A message in a page's words; any other text as it is. Every function here does this for what it is given."""
-    return page_text(text)
+def shortened(text: str, longest: int) -> str:
+    return text[:longest] + "…" * (len(text) > longest)
 
 
 def html(value: object) -> Html:

@@ -25,9 +25,8 @@ def show(title: str, timeline: Timeline, verdict: Verdict | None) -> None:
         spans = (marked if index == timeline.reply_turn else ()) or [each.span for each in leading if each.span]
         styles = {"given": turn.role != "assistant", "found": leading, "wrong": index == failed}
         style = " ".join(name for name, applies in {**styles, "opening": index == opening}.items() if applies)
-        chips = _chip(words("card.tool_error")) * turn.is_error + _chip(words("card.first_wrong_turn")) * (
-            index == failed
-        )
+        chips = _chip(words("card.tool_error")) if turn.is_error else ""
+        chips += _chip(words("card.first_wrong_turn")) if index == failed else ""
         heading = f'<div class="triage-label">{html(turn.title)}{chips}</div>'
         rows.append(f'<div class="triage-turn {style}">{heading}{"".join(_parts(index, turn, spans, urls))}</div>')
     marked_turn = "" if failed is None else f" · {html(words('timeline.failed_turn', turn=failed))}"

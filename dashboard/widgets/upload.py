@@ -14,7 +14,7 @@ from llm_triage.dashboard import session
 from llm_triage.dashboard.widgets import jobs, navigation
 from llm_triage.dashboard.widgets.columns import choose_columns, field_title
 from llm_triage.dashboard.widgets.label_names import choose_meanings
-from llm_triage.dashboard.widgets.text import explained, line, notice, say, table
+from llm_triage.dashboard.widgets.text import explained, line, notice, say, shortened, table
 from llm_triage.workflows.importing.sources import (
     BAD_ROWS,
     ENCODINGS,
@@ -208,5 +208,4 @@ def _report(result: ImportResult) -> None:
 def _excerpt(value: object) -> str:
     if isinstance(value, bool):
         return words("import_page.yes") if value else words("import_page.no")
-    text = "" if value is None else str(value)
-    return text[:140] + "…" * (len(text) > 140)
+    return "" if value is None else shortened(str(value), 140)

@@ -4,6 +4,7 @@ from playwright.sync_api import expect
 from llm_triage.core.actions import ActionStatus, Tracking
 from llm_triage.workflows.analysis.actions import actions
 from support.browser import settle
+from support.pages import pick
 from support.projects import add, output
 
 pytestmark = pytest.mark.browser
@@ -26,8 +27,7 @@ def save(page, **fields):
 
 def choose(page, label, name):
     settle(page)
-    page.get_by_role("combobox", name=label).click()
-    page.get_by_role("option", name=name, exact=True).click()
+    pick(page, label, name)
 
 
 def test_both_ends_can_be_chosen_and_saving_an_owner_moves_neither(sqlite_project, versions, server, page):

@@ -9,18 +9,19 @@ import pytest
 from playwright.sync_api import expect
 
 from support.browser import Server, settle
+from support.pages import choose_file, import_button
 from support.projects import add, output, stored
 
 pytestmark = pytest.mark.browser
 
 
 def upload(page, path, version):
-    page.locator("input[type=file]").first.set_input_files(path)
+    choose_file(page, path)
     page.get_by_role("textbox", name="Model version", exact=True).fill(version)
     page.keyboard.press("Enter")
     expect(page.locator(".triage-table")).to_contain_text(version)
     settle(page)
-    page.get_by_test_id("stMain").get_by_role("button", name="Import", exact=True).click()
+    import_button(page).click()
     expect(page.get_by_text(re.compile(rf"Imported \d+ records into {path.name}"))).to_be_visible()
     settle(page)
 

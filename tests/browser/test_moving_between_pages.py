@@ -2,6 +2,7 @@ import pytest
 from playwright.sync_api import expect
 
 from support.browser import settle
+from support.pages import choose_file, import_button
 from support.projects import add, output, write_jsonl
 
 pytestmark = pytest.mark.browser
@@ -42,8 +43,8 @@ def test_the_tables_toolbar_covers_no_control(sqlite_project, server, page):
 def test_an_imports_message_is_gone_on_the_next_visit(server, page, tmp_path):
     page.goto(f"{server.url}/upload")
     rows = [output("other", number) for number in range(5)]
-    page.locator("input[type=file]").first.set_input_files(write_jsonl(tmp_path / "run.jsonl", rows))
-    page.get_by_test_id("stMain").get_by_role("button", name="Import", exact=True).click()
+    choose_file(page, write_jsonl(tmp_path / "run.jsonl", rows))
+    import_button(page).click()
     expect(page.get_by_text("Imported 5 records")).to_be_visible()
     page.get_by_role("link", name="See the overview").click()
     expect(page.get_by_role("heading", name="Overview")).to_be_visible()

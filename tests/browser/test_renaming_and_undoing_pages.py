@@ -5,22 +5,12 @@ from playwright.sync_api import expect
 
 from llm_triage.db.tables.project import imports
 from support.browser import Server, settle
+from support.pages import choose_file, pick
 from support.projects import add, review, stored, write_jsonl
 
 pytestmark = pytest.mark.browser
 
 ROWS = [{"id": str(n), "prompt": f"Question {n}?", "generation": f"Answer {n}."} for n in range(3)]
-
-
-def pick(page, label, option):
-    box, wanted = page.get_by_role("combobox", name=label), page.get_by_role("option", name=option, exact=True)
-    for _ in range(20):  # A list closes again if the page scrolls as it opens.
-        box.click()
-        page.wait_for_timeout(300)
-        if wanted.is_visible():
-            break
-    wanted.click()
-    settle(page)
 
 
 def press(page, button):
@@ -59,13 +49,13 @@ def test_renaming_merging_undoing_and_replacing(page, project, location, tmp_pat
 
         page.goto(f"{server.url}/upload")
         file = write_jsonl(tmp_path / "run.jsonl", [row | {"model_version": "*new*"} for row in ROWS])
-        page.locator("input[type=file]").first.set_input_files(file)
+        choose_file(page, file)
         expect(page.get_by_text("run.jsonl holds an older reading of 3 rows")).to_be_visible()
         settle(page)
         press(page, "Replace the older reading")
         expect(page.get_by_text("(3 replaced)")).to_be_visible()
         settle(page)
-        page.locator("input[type=file]").first.set_input_files(write_jsonl(tmp_path / "copy.jsonl", ROWS))
+        choose_file(page, write_jsonl(tmp_path / "copy.jsonl", ROWS))
         expect(page.get_by_text("The same rows are already in run.jsonl under the version *new*")).to_be_visible()
 
         page.goto(f"{server.url}/datasets")

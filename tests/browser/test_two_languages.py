@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 
 from llm_triage.workflows.project import open_project
 from support.browser import Server, new_page, settle, switch_language
+from support.pages import choose_file, import_button
 from support.projects import add, output, stored
 
 pytestmark = pytest.mark.browser
@@ -57,10 +58,10 @@ def test_the_main_job_in_japanese_while_another_person_reads_english(browser, se
     (tmp_path / "出力.csv").write_text("\n".join(["ID,プロンプト,出力,モデル", *rows]), encoding="shift_jis")
     with new_page(browser, locale="ja-JP") as japanese, new_page(browser) as english:
         japanese.goto(server.url)
-        japanese.locator("input[type=file]").first.set_input_files(tmp_path / "出力.csv")
+        choose_file(japanese, tmp_path / "出力.csv")
         expect(japanese.locator(".triage-table")).to_contain_text("旧版")
         settle(japanese)
-        japanese.get_by_test_id("stMain").get_by_role("button", name="インポート", exact=True).click()
+        import_button(japanese, "インポート").click()
         expect(japanese.get_by_text("24 件のレコードを 出力.csv にインポートしました。")).to_be_visible()
 
         japanese.goto(f"{server.url}/review?model_version=旧版")

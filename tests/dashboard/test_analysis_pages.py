@@ -17,12 +17,6 @@ SECTIONS = {
 }
 
 
-@pytest.fixture
-def served(sqlite_project, monkeypatch):
-    monkeypatch.setenv("LLM_TRIAGE_DB", sqlite_project.database.name)
-    return sqlite_project
-
-
 def charts(page):
     return [json.loads(each.proto.spec) for each in page.get("vega_lite_chart")]
 

@@ -4,13 +4,13 @@ import html
 import re
 
 import pytest
-from streamlit.testing.v1 import AppTest
 
 from llm_triage.core.translations import source
 from llm_triage.dashboard.app import VIEWS
 from llm_triage.workflows.accounts import preferences
 from llm_triage.workflows.project import open_project
 from support import japanese_project
+from support.pages import opened
 from support.projects import stored
 
 WORD = re.compile("[A-Za-z]*[a-z]{2}[A-Za-z]*")  # Japanese writes JSON and API too.
@@ -37,16 +37,8 @@ def project(tmp_path_factory):
     project.database.close()
 
 
-def page(view):
-    from llm_triage.dashboard import app, shell
-
-    shell.show(sorted(app.VIEWS, key=lambda each: each.module != view))
-
-
 def texts(view, address):
-    test = AppTest.from_function(page, args=(view,), default_timeout=60)
-    test.query_params.update(address, lang="ja")
-    assert not test.run().exception
+    test = opened(view, **address, lang="ja")
     shown = [str(cell) for frame in test.dataframe for cell in frame.value.columns]
     for element in test.main:
         for field in SHOWN_FIELDS:

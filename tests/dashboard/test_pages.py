@@ -17,28 +17,28 @@ from support.projects import add, output, review, stored
 
 
 @pytest.fixture
-def served(project, location, monkeypatch):
+def three_versions(project, location, monkeypatch):
     monkeypatch.setenv("LLM_TRIAGE_DB", location)
     add(project, [output("other", n, version) for n in range(3) for version in ("v1", "v2", "v3")])
     return project
 
 
-def test_a_malformed_address_is_ignored_or_matches_nothing(served):
+def test_a_malformed_address_is_ignored_or_matches_nothing(three_versions):
     assert "9 records" in text(opened("records", task="", temperature="hot", prompt_safe="maybe", page="²"))
     assert "No records match" in text(opened("records", key="\0"))
     assert "No record has that key" in text(opened("record", key="\0"))
 
 
-def test_records_shows_no_table_when_a_blind_queue_hides_every_match(served, monkeypatch):
-    queues.create_from_keys(served, "blind", [each.key for each in stored(served)], blind=True)
-    monkeypatch.setattr(session, "current_project", lambda: served.acting_as("reviewer-a", Role.REVIEWER))
+def test_records_shows_no_table_when_a_blind_queue_hides_every_match(three_versions, monkeypatch):
+    queues.create_from_keys(three_versions, "blind", [each.key for each in stored(three_versions)], blind=True)
+    monkeypatch.setattr(session, "current_project", lambda: three_versions.acting_as("reviewer-a", Role.REVIEWER))
     hidden, listed = opened("records", category="other"), opened("records")
     assert "Some records are left out" in text(hidden)
     assert (len(hidden.dataframe), len(listed.dataframe)) == (0, 1)
     assert [any("Select a row" in each.value for each in page.caption) for page in (hidden, listed)] == [False, True]
 
 
-def test_learning_switches_a_plugin_and_names_it(served, tmp_path, monkeypatch, request):
+def test_learning_switches_a_plugin_and_names_it(three_versions, tmp_path, monkeypatch, request):
     (tmp_path / "quiet-1.dist-info").mkdir()
     (tmp_path / "quiet-1.dist-info" / "METADATA").write_text("Name: quiet\nVersion: 1\n")
     (tmp_path / "quiet-1.dist-info" / "entry_points.txt").write_text("[llm_triage.labellers]\nquiet = quiet:Quiet\n")
@@ -50,20 +50,20 @@ def test_learning_switches_a_plugin_and_names_it(served, tmp_path, monkeypatch, 
         assert f"quiet: {before}" in text(test)
         assert test.button("plugin_quiet").label == f"Switch {after}"
         test.button("plugin_quiet").click().run()
-        jobs.find(served.acting_as(preferences.local_name(served)), "labeller").wait()
+        jobs.find(three_versions.acting_as(preferences.local_name(three_versions)), "labeller").wait()
         assert f"quiet is {after}. Pre-labels changed: 0." in text(test.run())
 
 
-def test_compare_chooses_versions_in_one_place(served):
+def test_compare_chooses_versions_in_one_place(three_versions):
     assert "Version" not in [each.label for each in opened("compare").multiselect]
 
 
-def test_a_large_report_is_prepared_in_the_background(served, monkeypatch):
+def test_a_large_report_is_prepared_in_the_background(three_versions, monkeypatch):
     monkeypatch.setattr(report, "AT_ONCE", 8)
     test = opened("report")
     assert not test.get("download_button")
     test.button[0].click().run()
-    job = jobs.find(served.acting_as(preferences.local_name(served)), "report")
+    job = jobs.find(three_versions.acting_as(preferences.local_name(three_versions)), "report")
     job.wait()
     assert b"Error analysis of v3" in job.result[1]
     assert test.run().get("download_button")
@@ -73,10 +73,9 @@ LIKE_A_FLAG = "run (--fast)"
 
 
 @pytest.fixture
-def oddly_named(sqlite_project, monkeypatch):
-    monkeypatch.setenv("LLM_TRIAGE_DB", sqlite_project.database.name)
-    add(sqlite_project, [output("other", n, version) for n in range(3) for version in ("v1", "v2")], LIKE_A_FLAG)
-    return sqlite_project.acting_as(preferences.local_name(sqlite_project))
+def oddly_named(served):
+    add(served, [output("other", n, version) for n in range(3) for version in ("v1", "v2")], LIKE_A_FLAG)
+    return served.acting_as(preferences.local_name(served))
 
 
 def test_every_page_shows_a_datasets_name_as_it_is(oddly_named):
@@ -102,11 +101,11 @@ def test_a_jobs_error_is_worded_for_the_page_and_keeps_a_datasets_name(oddly_nam
 
 
 @pytest.mark.parametrize("view", ["overview", "refusals"])
-def test_a_label_filter_is_never_a_rates_denominator(sqlite_project, monkeypatch, view):
-    monkeypatch.setenv("LLM_TRIAGE_DB", sqlite_project.database.name)
+@pytest.mark.parametrize("stray", [{}, {"cause": "unknown"}])
+def test_a_label_filter_is_never_a_rates_denominator(served, view, stray):
     kinds = ["safety_over_refusal", *["no_error"] * 3]
-    add(sqlite_project, [output(kind, number, prompt_safe=True) for number, kind in enumerate(kinds)])
-    shown = text(opened(view, category="safety_over_refusal"))
+    add(served, [output(kind, number, prompt_safe=True) for number, kind in enumerate(kinds)])
+    shown = text(opened(view, category="safety_over_refusal", **stray))
     assert "25.0%" in shown and "100.0%" not in shown and "ignores the filters on labels" in shown
 
 
@@ -114,10 +113,10 @@ def links(test):
     return [each.proto.label for each in test.get("page_link")]
 
 
-def test_records_offers_no_export_to_a_blind_reviewer(served, monkeypatch):
-    monkeypatch.setattr(session, "current_project", lambda: served.acting_as("reviewer-a", Role.REVIEWER))
+def test_records_offers_no_export_to_a_blind_reviewer(three_versions, monkeypatch):
+    monkeypatch.setattr(session, "current_project", lambda: three_versions.acting_as("reviewer-a", Role.REVIEWER))
     assert "Export these" in links(opened("records"))
-    queues.create(served, "blind", blind=True)
+    queues.create(three_versions, "blind", blind=True)
     assert links(opened("records")) == ["Review these"]
 
 
