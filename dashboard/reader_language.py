@@ -39,8 +39,8 @@ def decide() -> None:
     state["language"] = first_known(*wanted, accepted) or ENGLISH
 
 
-def tell_browser() -> None:
-    """Gives reader_language.js what it needs."""
+def script() -> str:
+    """reader_language.js with its settings, as HTML."""
     settings = {
         "language": current_language().replace("_", "-"),
         "inAddress": "asked_language" in st.session_state,
@@ -48,8 +48,7 @@ def tell_browser() -> None:
         "cookie": st.session_state.get("language_cookie"),
     }
     written = json.dumps(settings).replace("<", r"\u003c")
-    script = f"<script>{{const settings = {written};\n{_SCRIPT}}}</script>"
-    st.container(key="language_script").html(script, unsafe_allow_javascript=True)
+    return f"<script>{{const settings = {written};\n{_SCRIPT}}}</script>"
 
 
 def switch() -> None:

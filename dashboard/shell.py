@@ -36,8 +36,6 @@ class View(NamedTuple):
 
 
 def show(views: Sequence[View]) -> None:
-    st.set_page_config(layout="wide", page_icon=str(_HERE / "icon.svg"))
-    st.html(_HERE / "style.css")
     reader_language.decide()
     pages = {
         view.module: st.Page(
@@ -51,15 +49,17 @@ def show(views: Sequence[View]) -> None:
         for view in views
     }
     navigation.register(pages)
-    reader_language.tell_browser()
     menus = {
         menu and words(f"menu.{menu}"): [pages[view.module] for view in views if view.menu == menu] for menu in _MENUS
     }
-    st.navigation(menus, position="top").run()
+    page = st.navigation(menus, position="top")
+    st.set_page_config(f"{page.title} · llm-triage", str(_HERE / "icon.svg"), "wide")
+    st.html(_HERE / "style.css")
+    st.container(key="scripts").html(navigation.HISTORY_SCRIPT + reader_language.script(), unsafe_allow_javascript=True)
+    page.run()
 
 
 def _render(view: View) -> None:
-    st.set_page_config(page_title=f"{view.title} · llm-triage")
     with explained():
         identity.corner()
         former_names.update_address()

@@ -11,7 +11,18 @@ from llm_triage.core.filters import NO_SUBTYPE, Filter
 from llm_triage.core.message import Message, lines, sentences, words
 from llm_triage.dashboard import session
 from llm_triage.dashboard.widgets import filters, record
-from llm_triage.dashboard.widgets.text import Html, anchor, badge, explained, html, line, literal, notice, say
+from llm_triage.dashboard.widgets.text import (
+    Html,
+    NoticeKind,
+    anchor,
+    badge,
+    explained,
+    html,
+    line,
+    literal,
+    notice,
+    say,
+)
 from llm_triage.workflows.analysis import actions
 from llm_triage.workflows.analysis.actions import Action, FollowUpResult
 from llm_triage.workflows.analysis.patterns import Pattern, patterns
@@ -21,14 +32,16 @@ from llm_triage.workflows.project.catalogue import catalogue
 
 ON_A_PAGE = 5
 _LINKED = 50  # Keys in a link to a pattern's records.
+_NOTICE_OF: dict[FollowUpResult, NoticeKind] = {FollowUpResult.FELL: "success", FollowUpResult.ROSE: "warning"}
 
 
 def render() -> None:
     project = session.current_project()
     st.title(words("actions.title"), anchor=False)
-    with st.container(horizontal=True, vertical_alignment="bottom"):
+    row = st.container(horizontal=True, vertical_alignment="bottom")
+    with row:
         picker, earlier_picker = st.container(width=220), st.container(width=220)
-        chosen = filters.filter_bar([name for name in filters.INPUTS if name != "model_version"])
+        chosen = filters.filter_bar([name for name in filters.INPUTS if name != "model_version"], button_in=row)
     versions = session.cached(catalogue, project).versions
     offered = [name for name in versions if name in chosen.model_version] or versions
     if not offered:
@@ -66,31 +79,7 @@ def _action(
     kind = action.kind
     facts, form = st.columns([6, 5], gap="large")
     with facts:
-        subtype = (kind.subtype or NO_SUBTYPE,)
-        own = filters.parameters(
-            chosen, model_version=(version,), category=(kind.category,), subtype=subtype, in_rates=True
-        )
-        size = (
-            anchor(count(action.failures, "failure"), "records", **own)
-            if action.failures
-            else html(words("actions.no_failures"))
-        )
-        if of_mode := action.of_mode:
-            size = anchor(of_mode.text, "records", **filters.parameters(of_mode.chosen))
-        line(Html(f"<strong>{badge(*kind)}</strong> · {size}<br>{html(sentences(*action.advice))}"))
-        if action.causes:
-            line(Message("attribution.cause", cause=action.causes_text), quiet=True)
-        if of_mode and of_mode.without_cause:
-            line(of_mode.without_cause, quiet=True)
-        if follow_up := action.follow_up:
-            result = follow_up.result
-            text = Html(f"<strong>{html(result.text)}</strong> {html(sentences(*follow_up.details))}")
-            if result in (FollowUpResult.FELL, FollowUpResult.ROSE):
-                notice(text, "success" if result is FollowUpResult.FELL else "warning")
-            else:
-                line(text, quiet=True)
-        else:
-            line(Message("follow_up.needs_two_versions"), quiet=True)
+        _facts(action, version, chosen)
     with form:
         # An open form for every remedy makes the page slow.
         editing = st.expander(words("actions.edit"), first, key=_key(kind, "editing"), on_change="rerun")
@@ -106,6 +95,29 @@ def _action(
                 for pattern in _patterns(project, version, chosen):
                     if pattern.kind == kind:
                         _pattern(pattern)
+
+
+def _facts(action: Action, version: str, chosen: Filter) -> None:
+    kind, of_mode, follow_up = action.kind, action.of_mode, action.follow_up
+    if of_mode:
+        size = anchor(of_mode.text, "records", **filters.parameters(of_mode.chosen))
+    elif action.failures:
+        own = {"model_version": (version,), "category": (kind.category,), "subtype": (kind.subtype or NO_SUBTYPE,)}
+        size = anchor(count(action.failures, "failure"), "records", **filters.parameters(chosen, **own, in_rates=True))
+    else:
+        size = html(words("actions.no_failures"))
+    line(Html(f"<strong>{badge(*kind)}</strong> · {size}<br>{html(sentences(*action.advice))}"))
+    outcome = (
+        Html(f"<strong>{html(follow_up.result.text)}</strong> {html(sentences(*follow_up.details))}")
+        if follow_up
+        else Message("follow_up.needs_two_versions")
+    )
+    stressed = _NOTICE_OF.get(follow_up.result) if follow_up else None
+    causes = Message("attribution.cause", cause=action.causes_text) if action.causes else None
+    if notes := [each for each in (causes, of_mode and of_mode.without_cause, None if stressed else outcome) if each]:
+        line(Html("<br>".join(map(html, notes))), quiet=True)
+    if stressed:
+        notice(outcome, stressed)
 
 
 def _tracked(held: Tracking) -> Message:
@@ -124,18 +136,16 @@ def _tracking(project: Project, action: Action, versions: Sequence[str]) -> None
         held = action.tracking
         _fill(kind, held if held.since in versions else held._replace(since=None))
     with st.form(_key(kind, "form"), border=False):
-        first, second, third = st.columns([3, 3, 4])
-        first.text_input(
-            say(_field("owner")), max_chars=actions.LONGEST_OWNER, key=_key(kind, "owner"), disabled=locked
-        )
-        second.selectbox(
+        row = st.container(horizontal=True)
+        row.text_input(say(_field("owner")), max_chars=actions.LONGEST_OWNER, key=_key(kind, "owner"), disabled=locked)
+        row.selectbox(
             say(_field("status")),
             list(ActionStatus),
             format_func=lambda each: say(each.text),
             key=_key(kind, "status"),
             disabled=locked,
         )
-        third.selectbox(
+        row.selectbox(
             say(_field("since")),
             versions,
             None,

@@ -36,9 +36,8 @@ ON_A_PAGE = 5
 
 def render() -> None:
     project = session.current_project()
-    st.title(words("causes.title"), anchor=False)
     bar = causes.bar_in_address()
-    chosen = filters.filter_bar(lists_records=bar is not None)
+    chosen = filters.filter_bar(button_in=filters.title(words("causes.title")), lists_records=bar is not None)
     if bar:
         _behind_a_bar(project, chosen, bar)
         return

@@ -27,7 +27,7 @@ from llm_triage.dashboard.widgets import (
 from llm_triage.dashboard.widgets.briefing import NOTICE_OF
 from llm_triage.dashboard.widgets.drawing import clicked, draw
 from llm_triage.dashboard.widgets.filters import INPUTS, address_text, filter_bar, from_address, parameters
-from llm_triage.dashboard.widgets.text import Html, explained, html, line, literal, notice, say, table
+from llm_triage.dashboard.widgets.text import Html, explained, html, line, literal, notice, table
 from llm_triage.workflows.analysis import comparing, trained_prompts
 from llm_triage.workflows.analysis.version_pairs import pair_within
 from llm_triage.workflows.project.catalogue import Catalogue, catalogue
@@ -37,7 +37,7 @@ SCORES_OFFERED = 3
 
 
 def render() -> None:
-    st.title(words("compare.title"))
+    st.title(words("compare.title"), anchor=False)
     project = session.current_project()
     held = session.cached(catalogue, project)
     if len(held.versions) < 2 and len(held.temperatures) < 2:
@@ -79,7 +79,8 @@ def render() -> None:
 def _question(held: Catalogue) -> tuple[By, str, str, Filter, tuple[Score, ...]]:
     address = from_address()
     kinds = [kind for kind, values in (("version", held.versions), ("temperature", held.temperatures)) if values[1:]]
-    with st.container(horizontal=True, vertical_alignment="bottom"):
+    row = st.container(horizontal=True, vertical_alignment="bottom")
+    with row:
         kind = _choice(words("compare.by"), "by", kinds, kinds[0]) if len(kinds) > 1 else kinds[0]
         by = By[kind.upper()]
         if by is By.VERSION:
@@ -91,7 +92,7 @@ def _question(held: Catalogue) -> tuple[By, str, str, Filter, tuple[Score, ...]]
             first, last = sides[0], sides[-1]
         a, b = _choice(words("axis.before"), "a", sides, first or last), _choice(words("axis.after"), "b", sides, last)
         scores = score_choice.choose()
-    chosen = filter_bar([name for name in INPUTS if name != by.value])
+    chosen = filter_bar([name for name in INPUTS if name != by.value], button_in=row)
     if len(getattr(chosen, by.value)) == 1:  # It gives one side, and would hide the other.
         chosen = replace(chosen, **{by.value: ()})
     return by, a, b, chosen, scores
@@ -148,15 +149,15 @@ def _differences(result: Comparison) -> None:
     left, right = st.columns([1, 2] if result.corrected else [2, 3], gap="large")
     with left:
         bar = clicked(charts.difference_chart(result), "compare_bars")
-        st.caption(words("compare.bars_caption"))
+        line(words("compare.bars_caption"), quiet=True)
     with right:
         table(*change_table(result))
-        st.caption(words("compare.table_caption"))
+        line(words("compare.table_caption"), quiet=True)
     changed_prompts.show(result, bar["measure"] if bar else None)
 
 
 def _transitions(result: Comparison) -> None:
-    st.caption(words("compare.transitions_caption"))
+    line(words("compare.transitions_caption"), quiet=True)
     draw(charts.transition_chart(result))
 
 
@@ -212,7 +213,7 @@ def _failure_slices(result: Comparison, found: Slices, by_change: bool) -> None:
         draw(charts.slice_chart(ranked[:SLICES_CHARTED], result.names))
         table(*slice_table(ranked, result.names))
         uncorrected = Message("compare.slices_uncorrected") if result.corrected else None
-        st.caption(say(sentences(Message("compare.slices_caption"), uncorrected)))
+        line(sentences(Message("compare.slices_caption"), uncorrected), quiet=True)
 
 
 def _left_out(found: Slices | ScoreSlices) -> None:

@@ -16,6 +16,7 @@ from llm_triage.dashboard import session
 from llm_triage.dashboard.widgets import curated_sets, downloads, filters, jobs, navigation
 from llm_triage.dashboard.widgets.text import explained, line, notice
 from llm_triage.workflows.exporting import exports, snapshots
+from llm_triage.workflows.exporting.data_card import DataCard
 from llm_triage.workflows.exporting.exports import ExportResult, ExportSize
 from llm_triage.workflows.exporting.splitting import TEST_SHARE, Part, Side
 from llm_triage.workflows.project import Project, Role
@@ -118,7 +119,7 @@ def _take(project: Project, order: ExportOrder, size: ExportSize) -> None:
     if not size.selected:
         notice(words("export_page.no_match"))
     elif not size.needs_background:
-        _at_once(project, order)
+        _at_once(project, order, size.selected)
     elif not jobs.busy("export"):
         line(Message("export.in_background", records=size.selected))
         if _allowed(project, order) and st.button(words("export_page.prepare"), type="primary"):
@@ -126,25 +127,34 @@ def _take(project: Project, order: ExportOrder, size: ExportSize) -> None:
             st.rerun()
 
 
-def _at_once(project: Project, order: ExportOrder) -> None:
+def _at_once(project: Project, order: ExportOrder, records: int) -> None:
     def contents() -> bytes:
         out = BytesIO()
         exports.export(project, order.source, order.format, out, part=order.part)
         return out.getvalue()
 
-    result = session.cached(exports.preview, project, *order)
-    curated_sets.summary(result)
+    def preview() -> ExportResult:
+        return session.cached(exports.preview, project, *order)
+
+    # A preview reads every record. All of them as JSONL leaves none out and gives no warning, so it needs none.
+    if order.format == "jsonl" and order.part is None:
+        curated_sets.headline(Message("count.record", count=records))
+        empty = False
+    else:
+        curated_sets.summary(result := preview())
+        empty = not result.card.counts.lines
     if _allowed(project, order):
-        _downloads(order, result, contents)
-    curated_sets.data_card(result.card)
+        _downloads(order, contents, lambda: preview().card, empty=empty)
+    curated_sets.data_card(lambda: preview().card, "chosen")
 
 
 def _offer(prepared: Prepared, key: str = "chosen") -> None:
     curated_sets.summary(prepared.result)
     st.caption(words("export_page.as_prepared"))
-    _downloads(prepared.order, prepared.result, prepared.contents, key)
+    card = prepared.result.card
+    _downloads(prepared.order, prepared.contents, lambda: card, key, empty=not card.counts.lines)
     st.button(words("export_page.discard"), type="tertiary", on_click=jobs.dismiss, args=("export",))
-    curated_sets.data_card(prepared.result.card)
+    curated_sets.data_card(lambda: card, key)
 
 
 def _offer_earlier(prepared: Prepared) -> None:
@@ -172,13 +182,17 @@ def _allowed(project: Project, order: ExportOrder) -> bool:
     return True
 
 
-def _downloads(order: ExportOrder, result: ExportResult, contents: Callable[[], bytes], key: str = "chosen") -> None:
-    kind, stem, empty = _FORMATS[order.format], order.file_stem, not result.card.counts.lines
+def _downloads(
+    order: ExportOrder, contents: Callable[[], bytes], card: Callable[[], DataCard], key: str = "chosen", *, empty: bool
+) -> None:
+    def markdown() -> bytes:
+        return card().markdown(FrontEnd.PAGE).encode()
+
+    kind, stem = _FORMATS[order.format], order.file_stem
     with st.container(horizontal=True):
         downloads.button(
             words("export_page.download"), contents, stem + kind.extension, kind.mime_type, key=key, disabled=empty
         )
-        card = result.card.markdown(FrontEnd.PAGE).encode()
         downloads.button(
-            words("export_page.save_card"), card, f"{stem}-card.md", "text/markdown", key=f"{key}_card", main=False
+            words("export_page.save_card"), markdown, f"{stem}-card.md", "text/markdown", key=f"{key}_card", main=False
         )

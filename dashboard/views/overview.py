@@ -29,7 +29,7 @@ from llm_triage.dashboard.widgets import (
 from llm_triage.dashboard.widgets.drawing import clicked, draw
 from llm_triage.dashboard.widgets.grid import in_columns
 from llm_triage.dashboard.widgets.sections import Sections
-from llm_triage.dashboard.widgets.text import Html, anchor, html, notice, say, table
+from llm_triage.dashboard.widgets.text import Html, anchor, html, line, notice, table
 from llm_triage.workflows.analysis.briefing import Briefing, brief
 from llm_triage.workflows.analysis.graders import REASONS_SHOWN, GraderReason, reasons
 from llm_triage.workflows.analysis.passes import Passes, caution, passes
@@ -39,8 +39,7 @@ from llm_triage.workflows.project.catalogue import catalogue
 
 
 def render() -> None:
-    st.title(words("overview.title"), anchor=False)
-    project, chosen = session.current_project(), filters.filter_bar()
+    project, chosen = session.current_project(), filters.filter_bar(button_in=filters.title(words("overview.title")))
     every = {each.model_version: each for each in session.cached(stats, project, chosen)}
     if not every:
         notice(words("overview.no_match"))
@@ -54,11 +53,11 @@ def render() -> None:
     versions = [every[name] for name in latest_versions.choose(list(every))]
     if warning := caution({each.model_version: by_version[each.model_version] for each in versions}):
         _ways_forward(warning)
-    _headlines(versions, by_version, chosen)
     if not any(version.counts["failure"] for version in versions):
         notice(words("overview.no_failures"), "info" if warning else "success")
     if offered := _sections(project, versions, chosen):
         sections.show(offered)
+    _headlines(versions, by_version, chosen)
 
 
 def _sections(project: Project, versions: Sequence[VersionStats], chosen: Filter) -> Sections:
@@ -111,7 +110,7 @@ def _trend(every: dict[str, VersionStats], *, covers_content: bool) -> None:
     rates = {name: rate for name in latest_versions.oldest_first(list(every)) if (rate := every[name].rates["failure"])}
     if rates:
         draw(rate_line(rates, rate_title(covers_content)))
-        st.caption(words("versions.own_prompts"))
+        line(words("versions.own_prompts"), quiet=True)
 
 
 def _passes(project: Project, chosen: Filter) -> dict[str, Passes]:
@@ -136,14 +135,15 @@ def _grader_reasons(found: Sequence[GraderReason], versions: Sequence[str]) -> N
         for each in found[:REASONS_SHOWN]
     ]
     table([words("overview.reason"), *versions], rows)
-    st.caption(words("grader.reasons_shown", shown=len(rows), count=len(found)))
+    line(words("grader.reasons_shown", shown=len(rows), count=len(found)), quiet=True)
 
 
 def _headlines(versions: Sequence[VersionStats], by_version: dict[str, Passes], chosen: Filter) -> None:
     cells = [_headline(version, by_version[version.model_version], chosen) for version in versions]
     headings = [heading for heading in cells[0] if any(row[heading] for row in cells)]
+    st.header(words("overview.figures"), anchor=False)
     table(headings, ([row[heading] or "–" for heading in headings] for row in cells))
-    st.caption(words("overview.table_caption"))
+    line(words("overview.table_caption"), quiet=True)
 
 
 def _headline(version: VersionStats, passed: Passes, chosen: Filter) -> dict[str, str | None]:
@@ -163,14 +163,14 @@ def _headline(version: VersionStats, passed: Passes, chosen: Filter) -> dict[str
         words("overview.checked"): version.coverage_text,
         words("overview.unknown"): f"{unknown:,}" if unknown else "",
         words("overview.bad_items"): f"{version.left_out:,}" if version.left_out else "",
-        words("overview.reviewed"): Html(f'{bar} <span class="triage-figure">{html(progress)}</span>'),
+        words("overview.reviewed"): Html(f"{bar} {html(progress)}"),
         words("overview.disputed"): f"{version.disputed:,}" if version.disputed else "",
     }
 
 
 def _categories(versions: Sequence[VersionStats], chosen: Filter) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.caption(words("overview.click_a_bar"))
+        line(words("overview.click_a_bar"), quiet=True)
         scale = st.segmented_control(
             words("overview.scale"),
             ("shares", "counts"),
@@ -185,7 +185,7 @@ def _categories(versions: Sequence[VersionStats], chosen: Filter) -> None:
 def _rates(versions: Sequence[VersionStats], chosen: Filter) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         audited = Message("overview.diamond") if any(version.corrected for version in versions) else None
-        st.caption(say(sentences(Message("overview.click_a_bar"), Message("overview.intervals"), audited)))
+        line(sentences(Message("overview.click_a_bar"), Message("overview.intervals"), audited), quiet=True)
         merged = st.toggle(words("overview.merge_hallucinations"), key="merge_hallucinations")
     every: list[Rate] = ["hallucination" if merged and each in HALLUCINATIONS else each for each in FAILURES]
     measures = [measure for measure in dict.fromkeys(every) if any(version.counts[measure] for version in versions)]

@@ -15,7 +15,7 @@ from llm_triage.core.taxonomy import Category
 from llm_triage.dashboard import session
 from llm_triage.dashboard.widgets import latest_versions, navigation
 from llm_triage.dashboard.widgets.drawing import draw
-from llm_triage.dashboard.widgets.filters import filter_bar, parameters
+from llm_triage.dashboard.widgets.filters import filter_bar, parameters, title
 from llm_triage.dashboard.widgets.text import line, notice, table
 from llm_triage.workflows.analysis.refusals import refusal_rates
 
@@ -24,8 +24,7 @@ _DEGREES: tuple[Degree, ...] = ("refused", "full", "partial")
 
 
 def render() -> None:
-    st.title(words("refusals.title"))
-    chosen = filter_bar()
+    chosen = filter_bar(button_in=title(words("refusals.title")))
     with st.spinner(words("refusals.counting")):
         refusals = session.cached(refusal_rates, session.current_project(), chosen)
     if not refusals.versions:

@@ -20,8 +20,7 @@ from llm_triage.workflows.analysis.scorecard import Scorecard, category_headings
 
 
 def render() -> None:
-    st.title(words("scorecard_page.title"), anchor=False)
-    chosen = filters.filter_bar()
+    chosen = filters.filter_bar(button_in=filters.title(words("scorecard_page.title")))
     card = session.cached(scorecard, session.current_project(), chosen)
     if card.reviewed:
         line(card.summary)

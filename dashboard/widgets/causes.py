@@ -14,7 +14,7 @@ from llm_triage.core.taxonomy import Basis, Cause
 from llm_triage.dashboard.widgets import filters, navigation
 from llm_triage.dashboard.widgets.drawing import clicked
 from llm_triage.dashboard.widgets.grid import in_columns
-from llm_triage.dashboard.widgets.text import literal, say, table
+from llm_triage.dashboard.widgets.text import line, literal, table
 from llm_triage.workflows.analysis.attributing import (
     Bar,
     bases_in,
@@ -27,18 +27,18 @@ from llm_triage.workflows.analysis.stats import VersionStats
 
 def by_version(versions: Sequence[VersionStats], chosen: Filter) -> None:
     """A click on a bar opens its failures."""
-    st.caption(words("causes.click_a_bar"))
+    line(words("causes.click_a_bar"), quiet=True)
     bases = bases_in(versions)
     picked = _side_by_side(bases, partial(charts.by_version, versions), "causes")
     if note := noise_caption(versions):
-        st.caption(say(note))
+        line(note, quiet=True)
     picked = _by_stage(with_stages(versions)) or picked
     effects = net_effect_table(versions)
     if effects.rows:
         table(*effects)
-        st.caption(words("attribution.net_effect"))
+        line(words("attribution.net_effect"), quiet=True)
     elif Basis.EVIDENCE not in bases:
-        st.caption(words("causes.evidence_needs_siblings"))
+        line(words("causes.evidence_needs_siblings"), quiet=True)
     if picked:
         navigation.go("attribution", address(chosen, picked))
 

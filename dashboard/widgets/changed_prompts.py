@@ -27,7 +27,7 @@ def show(result: Comparison, clicked: str | None) -> None:
     if clicked != st.session_state.get("changed_clicked"):
         st.session_state["changed_clicked"] = clicked
         st.session_state["changed_measure"] = clicked or ANY_FAILURE
-    st.header(words("changed.heading"))
+    st.header(words("changed.heading"), anchor=False)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         measure = st.selectbox(
             words("changed.kind"),
@@ -48,7 +48,7 @@ def show(result: Comparison, clicked: str | None) -> None:
 
 def show_scores(result: Comparison) -> None:
     """The largest drops of a score, or its largest gains."""
-    st.header(words("changed.score_heading"))
+    st.header(words("changed.score_heading"), anchor=False)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         score = score_choice.one_of([each.score for each in result.scores], "changed_score")
         scored = next(each for each in result.scores if each.score == score)
@@ -71,7 +71,7 @@ def _page(names: Mapping[bool, str], lists: Mapping[bool, Ints], question: str, 
     )
     pages = math.ceil(len(lists[worse]) / ON_A_PAGE)
     key = f"changed_page_{question}_{worse}_{pages}"
-    page = st.number_input(words("changed.page", pages=pages), 1, pages, key=key, width=150) if pages > 1 else 1
+    page = st.pagination(pages, key=key) if pages > 1 else 1
     return worse, lists[worse][(page - 1) * ON_A_PAGE : page * ON_A_PAGE].tolist()
 
 

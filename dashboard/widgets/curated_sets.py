@@ -1,6 +1,6 @@
 """Parts of the Export page: an export's summary and data card, snapshots, and the prompts exported for training."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import streamlit as st
 
@@ -15,19 +15,25 @@ from llm_triage.workflows.exporting.exports import ExportResult
 from llm_triage.workflows.project import Project, Role
 
 
+def headline(text: Message) -> None:
+    line(Html(f"<strong>{html(text)}</strong>"))
+
+
 def summary(result: ExportResult) -> None:
     """What an export holds, what it left out, and its warnings."""
-    line(Html(f"<strong>{html(result.summary)}</strong>"))
+    headline(result.summary)
     if left_out := result.card.counts.left_out_rows():
         table(headings("left_out", "records"), left_out)
     for warning in result.warnings:
         notice(warning, "warning")
 
 
-def data_card(card: DataCard) -> None:
-    with st.expander(words("data_card.title")):
-        for title, columns, rows, note in card.sections():
-            line(Html(f"<strong>{html(title)}</strong>"))
+def data_card(card: Callable[[], DataCard], key: str) -> None:
+    """It is worked out only when it is opened."""
+    expander = st.expander(words("data_card.title"), key=f"data_card_{key}", on_change="rerun")
+    with expander:
+        for title, columns, rows, note in card().sections() if expander.open else ():
+            headline(title)
             if note:
                 line(note)
             if rows:

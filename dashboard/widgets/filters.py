@@ -7,6 +7,7 @@ from typing import Any
 
 import msgspec
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from llm_triage.core.filters import Filter, GraderFlag
 from llm_triage.core.glossary import display_name, rule_name
@@ -26,6 +27,7 @@ EVERY = ("search", *INPUTS[:2], *_LABELS, *INPUTS[2:])
 
 _FLAGS = ("conflict", "unverifiable", "bad_item", "question", *GraderFlag)
 _IN_THE_ROW = 5
+_ICON = ":material/filter_list:"
 _FIRST_DAY, _LAST_DAY = date(2020, 1, 1), date(2099, 12, 31)  # The calendar's range.
 _FIELDS = {field.name: field for field in msgspec.structs.fields(Filter)}
 
@@ -33,7 +35,8 @@ _FIELDS = {field.name: field for field in msgspec.structs.fields(Filter)}
 def from_address() -> Filter:
     """A value that makes no sense is ignored."""
     values: dict[str, Any] = {}
-    for name, field in _FIELDS.items():
+    for name in _FIELDS.keys() & st.query_params.keys():
+        field = _FIELDS[name]
         given: Any = [each for each in st.query_params.get_all(name) if each]
         if not given:
             continue
@@ -57,9 +60,19 @@ def parameters(chosen: Filter, **changes: Any) -> dict[str, list[str]]:
     return found
 
 
-def filter_bar(fields: Sequence[str] = INPUTS, *, lists_records: bool = False) -> Filter:
+def title(text: str) -> DeltaGenerator:
+    """A page's title. Returns its row, where `filter_bar` can put its button."""
+    row = st.container(horizontal=True, vertical_alignment="center")
+    row.title(text, anchor=False)
+    return row
+
+
+def filter_bar(
+    fields: Sequence[str] = INPUTS, *, button_in: DeltaGenerator | None = None, lists_records: bool = False
+) -> Filter:
     """Offers `fields`, and shows whatever else the address filters by, so that no filter is ever hidden.
 
+    With `button_in`, a button there stands for the bar until this browser tab has asked for it or used a filter.
     A page that offers only `INPUTS` shows rates, unless it `lists_records`. Filters on labels would decide the rates,
     so it ignores them.
     """
@@ -67,23 +80,34 @@ def filter_bar(fields: Sequence[str] = INPUTS, *, lists_records: bool = False) -
     chosen = given if set(fields) - set(INPUTS) or lists_records else given.whatever_the_label()
     active = parameters(chosen)
     offered = [name for name in fields if _is_worth_offering(name, held)]
-    in_row = [*offered[:_IN_THE_ROW], *(name for name in active if name not in offered)]
-    folded = offered[_IN_THE_ROW:]
-    if in_row:
-        with st.container(horizontal=True, vertical_alignment="bottom"):
-            for name in in_row:
-                _control(name, active.get(name, []), held)
-            if folded:
-                in_use = sum(name in active for name in folded)
-                more = words("filter_bar.more_in_use", number=in_use) if in_use else words("filter_bar.more")
-                with st.popover(more, icon=":material/filter_list:", key="more"):
-                    for name in folded:
-                        _control(name, active.get(name, []), held)
-            if active:
-                st.button(words("filter_bar.clear"), "clear_filters", type="tertiary", on_click=_clear)
+    if active:
+        _open()
+    if active or offered:
+        if button_in is None or "filters_open" in st.session_state:
+            _controls(offered, active, held)
+        else:
+            button_in.button(words("filter_bar.open"), "open_filters", on_click=_open, icon=_ICON)
     if chosen != given:
         notice(Message("filters.labels_ignored"))
     return chosen
+
+
+def _open() -> None:
+    st.session_state["filters_open"] = True
+
+
+def _controls(offered: Sequence[str], active: dict[str, list[str]], held: Catalogue) -> None:
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        for name in (*offered[:_IN_THE_ROW], *(name for name in active if name not in offered)):
+            _control(name, active.get(name, []), held)
+        if folded := offered[_IN_THE_ROW:]:
+            in_use = sum(name in active for name in folded)
+            more = words("filter_bar.more_in_use", number=in_use) if in_use else words("filter_bar.more")
+            with st.popover(more, icon=_ICON, key="more"):
+                for name in folded:
+                    _control(name, active.get(name, []), held)
+        if active:
+            st.button(words("filter_bar.clear"), "clear_filters", type="tertiary", on_click=_clear)
 
 
 def _is_worth_offering(name: str, held: Catalogue) -> bool:
@@ -92,27 +116,31 @@ def _is_worth_offering(name: str, held: Catalogue) -> bool:
     return name == "search" or len(_choices(name, held)) >= (1 if name == "mode" else 2)
 
 
+def _drop(name: str) -> None:
+    st.query_params.pop(name, None)
+
+
 def _control(name: str, active: list[str], held: Catalogue) -> None:
     key = f"filter_{name}"
     write = navigation.keep_in_address(name, key, dropping="page")
     if not isinstance(_FIELDS[name].default, tuple) and name not in ("search", *_DAYS):
         st.session_state[key] = True
         switch = name if active[0] == "true" else f"not_{name}"
-        st.checkbox(words(f"filter_switch.{switch}"), key=key, on_change=st.query_params.pop, args=(name, None))
+        st.checkbox(words(f"filter_switch.{switch}"), key=key, on_change=_drop, args=(name,))
         return
-    title = words(f"filter_title.{name}")
+    label = words(f"filter_title.{name}")
     if name == "search":
         st.session_state[key] = active[0] if active else ""
-        st.text_input(title, key=key, placeholder=words("filter_bar.search_for"), on_change=write)
+        st.text_input(label, key=key, placeholder=words("filter_bar.search_for"), on_change=write)
     elif name in _DAYS:
         day = st.session_state[key] = date.fromisoformat(active[0]) if active else None
         earliest, latest = min(day or date.max, _FIRST_DAY), max(day or date.min, _LAST_DAY)
-        st.date_input(title, None, earliest, latest, key, format="YYYY-MM-DD", on_change=write)
+        st.date_input(label, None, earliest, latest, key, format="YYYY-MM-DD", on_change=write)
     else:
         st.session_state[key] = active
         choices = list(dict.fromkeys([*_choices(name, held), *active]))
         st.multiselect(
-            title,
+            label,
             choices,
             format_func=_namer(name),
             key=key,

@@ -9,7 +9,7 @@ Parameters = Mapping[str, str | Sequence[str]]
 
 # st.switch_page adds two entries to the browser's history: the old page with the new parameters, then the new page.
 # Back would show the old page under the new one's filters, so the second entry replaces the first.
-_ONE_HISTORY_ENTRY = """<script>
+HISTORY_SCRIPT = """<script>
 if (history.pushState === History.prototype.pushState) {
   let halfway = false;
   for (const type of ["pointerdown", "keydown", "popstate"]) addEventListener(type, () => (halfway = false), true);
@@ -27,7 +27,6 @@ def register(pages: Mapping[str, Any]) -> None:
     """Call it at the start of every run."""
     st.session_state["pages"] = pages
     st.session_state["runs"] = run_number() + 1
-    st.container(key="history").html(_ONE_HISTORY_ENTRY, unsafe_allow_javascript=True)
 
 
 def run_number() -> int:

@@ -14,8 +14,11 @@ from llm_triage.core.errors import TriageError
 from llm_triage.core.glossary import display_name
 from llm_triage.core.message import page_text, words
 
+NoticeKind = Literal["info", "success", "warning", "error"]
+
 _SHOWN_CHARACTERS = 200_000
 _LONGEST_WORD = 30
+_FIGURE = re.compile(r"[\d+−<].{,24}")  # Such as a rate with its interval.
 
 say = page_text  # Every function here does this to what it is given.
 
@@ -45,7 +48,7 @@ def line(text: object, *, quiet: bool = False) -> None:
     st.html(f'<div class="triage-text{" triage-quiet" if quiet else ""}">{html(text)}</div>')
 
 
-def notice(text: object, kind: Literal["info", "success", "warning", "error"] = "info") -> None:
+def notice(text: object, kind: NoticeKind = "info") -> None:
     role = "alert" if kind == "error" else "status"
     st.html(f'<div class="triage-text triage-notice {kind}" role="{role}">{html(text)}</div>')
 
@@ -76,8 +79,10 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
 
 
 def _fit(cell: object) -> str:
-    """A very long word may break anywhere, or it would squeeze the other columns. No other word may."""
+    """A very long word may break anywhere, or it would squeeze the other columns. A figure never breaks."""
     text = re.sub("<[^>]*>", "", cell) if isinstance(cell, Html) else say(cell)
+    if _FIGURE.fullmatch(text.strip()):
+        return ' class="triage-figure"'
     return ' class="triage-long"' if any(len(word) > _LONGEST_WORD for word in text.split()) else ""
 
 

@@ -88,7 +88,8 @@ def test_upload_review_restart_chart_export(page, server, files, sqlite_project)
 def test_the_demo_never_touches_the_users_database(page, server, sqlite_project):
     page.goto(server.url)
     page.get_by_role("button", name="Try the demo").click()
-    expect(page.get_by_role("link", name="SmolLM2-360M-Instruct")).to_be_visible()
+    expect(page.get_by_role("link", name="SmolLM2-360M-Instruct", exact=True)).to_be_visible()
+    expect(page.get_by_test_id("stVegaLiteChart").locator(".marks")).to_be_in_viewport(ratio=1)
     assert stored(sqlite_project) == []
     page.get_by_role("button", name="Leave the demo").click()
     expect(page.get_by_text("Welcome to llm-triage")).to_be_visible()

@@ -1,6 +1,8 @@
 """Each section of the analysis pages, run without a browser."""
 
+import html
 import json
+import re
 
 import altair as alt
 import pytest
@@ -53,3 +55,23 @@ def test_a_changed_conversation_shows_its_turns(served):
     add(served, [output("no_error", 1, "v1", history=history), output("other", 1, "v2", history=history)])
     shown = text(opened("compare"))
     assert shown.count('triage-turns"') == shown.count("How can I help?") == 2
+
+
+def test_filters_are_shown_on_request_or_in_use_and_stay_once_cleared(served):
+    add(served, [output("other", 1, "v1"), output("other", 1, "v2")])
+    page = opened("overview")
+    assert not page.multiselect
+    assert page.button("open_filters").click().run().multiselect("filter_model_version").value == []
+    page = opened("overview", model_version="v1")
+    assert page.multiselect("filter_model_version").value == ["v1"]
+    assert page.button("clear_filters").click().run().multiselect("filter_model_version").value == []
+
+
+def test_the_briefing_links_to_its_evidence(served):
+    add(served, [output(kind, n, name) for name, kind in (("v1", "no_error"), ("v2", "other")) for n in range(20)])
+    links = re.findall(r'<a href="./([^"]+)">([^<]+)', html.unescape(text(opened("overview"))))
+    verdict, failure, checked, step = links[:4]
+    assert verdict == ("compare?a=v1&b=v2", "v2 fails more often than v1.")
+    assert "category=other" in failure[0] and failure[1].startswith("The largest failure of v2")
+    assert checked[0] == "records?model_version=v2"
+    assert step == ("compare?a=v1&b=v2", "See the comparison")

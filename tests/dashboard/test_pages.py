@@ -10,6 +10,7 @@ from llm_triage.dashboard import session
 from llm_triage.dashboard.app import VIEWS
 from llm_triage.dashboard.views import report
 from llm_triage.workflows.accounts import preferences
+from llm_triage.workflows.exporting import exports
 from llm_triage.workflows.project import Role, catalogue, jobs
 from llm_triage.workflows.review import queues
 from support.pages import opened, text
@@ -54,8 +55,10 @@ def test_learning_switches_a_plugin_and_names_it(three_versions, tmp_path, monke
         assert f"quiet is {after}. Pre-labels changed: 0." in text(test.run())
 
 
-def test_compare_chooses_versions_in_one_place(three_versions):
-    assert "Version" not in [each.label for each in opened("compare").multiselect]
+def test_compare_chooses_versions_in_one_place(project, three_versions):
+    add(project, [output("other", 9)], "more")
+    test = opened("compare").button("open_filters").click().run()
+    assert [each.label for each in test.multiselect] == ["Dataset"]
 
 
 def test_a_large_report_is_prepared_in_the_background(three_versions, monkeypatch):
@@ -107,6 +110,15 @@ def test_a_label_filter_is_never_a_rates_denominator(served, view, stray):
     add(served, [output(kind, number, prompt_safe=True) for number, kind in enumerate(kinds)])
     shown = text(opened(view, category="safety_over_refusal", **stray))
     assert "25.0%" in shown and "100.0%" not in shown and "ignores the filters on labels" in shown
+
+
+def test_export_reads_no_record_until_its_data_card_is_opened(oddly_named, monkeypatch):
+    previews, preview = [], exports.preview
+    monkeypatch.setattr(exports, "preview", lambda *order: previews.append(order) or preview(*order))
+    test = opened("export")
+    assert "6 records" in text(test) and not previews
+    test.session_state["data_card_chosen"] = True
+    assert LIKE_A_FLAG in text(test.run()) and len(previews) == 1
 
 
 def links(test):
