@@ -80,3 +80,9 @@ def test_another_programs_database_is_refused_untouched(location):
     with pytest.raises(StorageError, match="belongs to another program"):
         open_project(location)
     assert contents(location) == {"invoices": []}
+
+
+def test_no_migration_calls_code_that_a_later_release_may_change():
+    migrations = list((Path(runner.__file__).parent / "versions").glob("v*.py"))
+    assert len(migrations) == int(schema.FORMAT)
+    assert [each.name for each in migrations if "llm_triage" in each.read_text(encoding="utf-8")] == []

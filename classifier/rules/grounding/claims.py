@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from llm_triage.classifier.rules.grounding.sentences import Sentence, sentence_spans
 from llm_triage.classifier.rules.grounding.words import terms_of
+from llm_triage.classifier.text import CODE_BLOCK
 
-_CODE = re.compile(r"```.*?(?:```|\Z)", re.DOTALL)
 _LEAD_IN = re.compile(
     r"(?:[\s*•>-]|\+ )*(?:(?:[Ss]tep )?\d{1,2}[.):](?!\d)|・)?[\s*]*"
     r"(?:(?:Yes|No|Sure|Certainly|Of course|Sorry|Unfortunately),\s"
@@ -38,7 +38,7 @@ _JAPANESE_FRAMING = re.compile(
 def prose_claims(text: str, start: int) -> Iterator[Sentence]:
     """Leaves out code, questions, headings, courtesies and remarks on what the source omits."""
     if "```" in text:
-        text = text[:start] + _CODE.sub(lambda code: "\n" * len(code[0]), text[start:])
+        text = text[:start] + CODE_BLOCK.sub(lambda code: "\n" * len(code[0]), text[start:])
     for begin, end in sentence_spans(text, start):
         if lead_in := _LEAD_IN.match(text, begin, end):
             begin = lead_in.end()

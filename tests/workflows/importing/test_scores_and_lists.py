@@ -3,8 +3,6 @@ from io import BytesIO
 from pathlib import Path
 
 import pytest
-from alembic.migration import MigrationContext
-from alembic.operations import Operations
 from msgspec.structs import replace
 from sqlalchemy import select
 
@@ -12,7 +10,7 @@ from llm_triage.core.filters import Filter
 from llm_triage.core.metadata import GRADER_LOG, grader_reason
 from llm_triage.core.scores import score_of
 from llm_triage.db import facets
-from llm_triage.db.migrations.versions import v0003_list_items_in_facets as list_items
+from llm_triage.db.project import derived
 from llm_triage.db.tables.project import facets as facets_table
 from llm_triage.workflows.importing.record_keys import KeyMaker
 from llm_triage.workflows.importing.sources import Source
@@ -143,7 +141,7 @@ def test_lists_that_an_earlier_release_stored_are_indexed(project, monkeypatch):
         earlier.setattr(facets, "_MOST_ITEMS", 0)
         add(project, [{"id": name, "generation": "Hi.", "tags": tags} for name, tags in TAGS.items()])
     assert with_tag(project, "art") == []
-    with project.database.write() as connection, Operations.context(MigrationContext.configure(connection)):
-        list_items.upgrade()
+    with project.database.write() as connection:
+        derived.refresh(connection)
     assert with_tag(project, "art") == ["a", "b"]
     assert "tax" in catalogue(project).metadata["tags"]
