@@ -3,6 +3,7 @@
 import logging
 import re
 import sqlite3
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -31,6 +32,7 @@ class Database:
         self.path = Path(self.url.database or "") if self.url.get_backend_name() == "sqlite" else None
         self.name = name or str(self.path or self.url.set(drivername="postgresql", query={}))  # Hides a password.
         self.engine = _sqlite_engine(self.url) if self.path else _postgres_engine(self.url)
+        self._writer = threading.Lock()
 
     @contextmanager
     def read(self) -> Iterator[Connection]:
@@ -42,7 +44,7 @@ class Database:
     @contextmanager
     def write(self, *, durable: bool = True) -> Iterator[Connection]:
         """Writers take turns, so keep it short. Work that can be redone after a power cut need not be `durable`."""
-        with self.explained(), self.engine.connect() as connection:
+        with self._turn(), self.explained(), self.engine.connect() as connection:
             if self.path:
                 connection.exec_driver_sql(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
                 _begin_writing(connection)
@@ -51,6 +53,16 @@ class Database:
                 connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({_WRITER_LOCK})")
             yield connection
             connection.commit()
+
+    @contextmanager
+    def _turn(self) -> Iterator[None]:
+        """This process's writers queue here. SQLite has no queue: whoever has waited longest asks least often."""
+        if not self._writer.acquire(timeout=LOCK_WAIT_SECONDS):
+            raise StorageError(_explain(self.name, "locked"))
+        try:
+            yield
+        finally:
+            self._writer.release()
 
     @contextmanager
     def reshape(self) -> Iterator[Connection]:

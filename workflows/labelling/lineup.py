@@ -12,7 +12,7 @@ from llm_triage.classifier.merging import merge
 from llm_triage.classifier.plugins import PluginLabeller
 from llm_triage.classifier.rules_labeller import RulesLabeller
 from llm_triage.core.assessment import Signed
-from llm_triage.core.judges import JUDGES as JUDGES
+from llm_triage.core.judges import JUDGES
 from llm_triage.core.prelabel import PreLabel
 from llm_triage.core.record import Record
 from llm_triage.core.scores import ScoreRule

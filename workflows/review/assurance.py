@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from llm_triage.core.judges import JUDGES
 from llm_triage.core.message import Message
 from llm_triage.core.stored import StoredRecord
 from llm_triage.db.analysis import passes, scoring
 from llm_triage.db.database import Connection
-from llm_triage.workflows.labelling.lineup import JUDGES, score_rule_in_use
+from llm_triage.workflows.labelling.lineup import score_rule_in_use
 from llm_triage.workflows.project import Project
 
 ENOUGH_REVIEWS = 20
