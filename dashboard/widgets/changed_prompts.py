@@ -71,7 +71,7 @@ def _page(names: Mapping[bool, str], lists: Mapping[bool, Ints], question: str, 
     )
     pages = math.ceil(len(lists[worse]) / ON_A_PAGE)
     key = f"changed_page_{question}_{worse}_{pages}"
-    page = st.pagination(pages, key=key) if pages > 1 else 1
+    page = st.number_input(words("changed.page", pages=pages), 1, pages, key=key, width=150) if pages > 1 else 1
     return worse, lists[worse][(page - 1) * ON_A_PAGE : page * ON_A_PAGE].tolist()
 
 
