@@ -53,7 +53,7 @@ def in_current_language(function: Callable[P, T]) -> Callable[P, T]:
 @cache
 def languages() -> tuple[str, ...]:
     """The codes of the catalogues."""
-    return tuple(sorted(path.stem for path in CATALOGUES.glob("*.po") if "-" not in path.stem))
+    return tuple(sorted(path.stem for path in CATALOGUES.glob("*.po")))
 
 
 def first_known(*tags: str | None) -> str | None:

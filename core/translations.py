@@ -19,8 +19,7 @@ def translations(language: str) -> GNUTranslations:
 
 
 def source(language: str) -> bytes:
-    parts = [CATALOGUES / f"{language}.po", *sorted(CATALOGUES.glob(f"{language}-*.po"))]
-    return b"\n".join(part.read_bytes() for part in parts)
+    return (CATALOGUES / f"{language}.po").read_bytes()
 
 
 def _compiled(po: bytes, kept: Path) -> bytes:

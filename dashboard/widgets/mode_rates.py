@@ -34,7 +34,7 @@ def by_version(chosen: Filter, only: Mode | None = None) -> None:
         with column:
             if only is None:
                 st.subheader(literal(mode.name), anchor=False)
-            bars = [ModeBar(each.version, rate, each.source is RateSource.DETECTOR) for each, rate in own]
+            bars = [ModeBar(each.version, rate, each.provisional) for each, rate in own]
             draw(rates_chart(bars, mode.category, max(rate.high for _, rate in rated)))
     first = 0 if only is None else 1
     table(rate_headings()[first:], (_rate_row(each, chosen)[first:] for each in found))

@@ -141,7 +141,7 @@ def test_temperature_0_is_not_advised_while_the_model_rejects_it(project, model)
     model.script = reasoning_model(chat_reply(WRONG))
     probing.run(project, greedy(project, model, limit=1, reasoning_effort="low"))
     assert advised() == ([], [])
-    assert all("accepts no temperature" in each.found.path[1].answer for each in attributions(project))
+    assert all("does not accept temperature" in each.found.path[1].answer for each in attributions(project))
     model.script = planted
     probing.run(project, greedy(project, model, limit=1))
     assert advised() == ([2], ["decision.not_run"] * 2)
