@@ -28,7 +28,7 @@ def test_it_holds_every_source_file(installed):
 
 
 @pytest.mark.browser
-@pytest.mark.parametrize(("command", "shown"), [("serve", "Welcome to llm-triage"), ("demo", "Also in this demo")])
+@pytest.mark.parametrize(("command", "shown"), [("serve", "Welcome to llm-triage"), ("demo", "model-labelled reviews")])
 def test_it_serves_from_any_folder(installed, page, tmp_path, command, shown):
     arguments = (str(installed / "bin/llm-triage"), command, "--no-browser", "--port")
     with Server(tmp_path / "triage.db", command=arguments, cwd=tmp_path) as server:

@@ -100,6 +100,8 @@ class Comparison:
         if self.provisional:
             (a, b), (share_a, share_b) = self.names, map(whole_percent, self.reviewed, self.records)
             parts.append(Message("comparison.reviewed_so_far", a=a, b=b, share_a=share_a, share_b=share_b))
+            if any(self.reviewed):
+                parts.append(Message("comparison.reviews_left_out"))
         if not self.scores:
             return sentences(*parts)
         unchecked = None if self.covers_content else self.scope.explanation(self.names)

@@ -60,14 +60,7 @@ def imports(project: "Project") -> None:
     """List the imports. Each has a number that undo-import takes."""
     from llm_triage.workflows.project import past_imports
 
-    rows = [
-        (
-            *(each.number, each.dataset, each.file or "", ", ".join(each.versions), f"{each.records:,}"),
-            *(each.imported_by, f"{each.imported_at:%Y-%m-%d %H:%M}"),
-        )
-        for each in past_imports.listing(project)
-    ]
-    output.print_table(headings("import", "dataset", "file", "versions", "records", "by", "time_utc"), rows)
+    output.print_table(headings(*past_imports.HEADINGS), map(past_imports.cells, past_imports.listing(project)))
 
 
 @app.command("undo-import")

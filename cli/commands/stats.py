@@ -24,7 +24,7 @@ def stats(project: "Project", chosen: "Filter", json: options.Json = False) -> N
     from llm_triage.workflows.analysis.graders import REASONS_SHOWN
     from llm_triage.workflows.analysis.mode_rates import rate_caption, rate_cells, rate_headings
     from llm_triage.workflows.analysis.passes import caution
-    from llm_triage.workflows.analysis.stats_result import stats_result
+    from llm_triage.workflows.analysis.stats_result import rate_table, shown_stats, stats_result
 
     result = stats_result(project, chosen)
     versions, passed, given = result.versions, result.passes, result.reasons
@@ -35,8 +35,12 @@ def stats(project: "Project", chosen: "Filter", json: options.Json = False) -> N
         return
     if not versions:
         output.tell(Message("said.no_records"))
+    latest = versions if chosen.model_version else shown_stats(project, versions)
+    if earlier := [each for each in versions if each not in latest]:
+        output.print_table(*rate_table(earlier))
+        output.show(Message("stats.earlier_versions"), "")
     measures: tuple[Rate, ...] = ("failure", "over_refusal", *Category)
-    for version in versions:
+    for version in latest:
         rows = [
             (rate_name(measure), f"{version.counts[measure]:,}", rate_text(rate), rate_text(audited) if audited else "")
             for measure in measures

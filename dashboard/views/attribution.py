@@ -24,7 +24,7 @@ from llm_triage.dashboard.widgets import (
 from llm_triage.dashboard.widgets.drawing import draw
 from llm_triage.dashboard.widgets.grid import in_columns
 from llm_triage.dashboard.widgets.probe import probe_form
-from llm_triage.dashboard.widgets.text import anchor, explained, line, literal, notice, table
+from llm_triage.dashboard.widgets.text import Html, anchor, explained, html, line, literal, notice, table
 from llm_triage.workflows.analysis import attributing
 from llm_triage.workflows.analysis.stats import VersionStats, stats
 from llm_triage.workflows.analysis.version_pairs import latest_pair
@@ -45,6 +45,9 @@ def render() -> None:
     if not any(version.causes for version in every.values()):
         notice(words("causes.no_failures"))
         return
+    _, newest = session.cached(latest_pair, project, list(every))
+    if largest := attributing.largest_cause(every[newest]):
+        line(Html(f"<strong>{html(largest)}</strong>"))
     versions = [every[name] for name in latest_versions.choose(list(every))]
     experiments = attributing.experiments(versions, chosen)
     curves, has_modes = experiments.by_temperature, bool(session.cached(catalogue, project).modes)

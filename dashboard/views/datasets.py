@@ -62,15 +62,9 @@ def _back_up(project: Project) -> None:
 
 def _list_imports(past: list[PastImport]) -> None:
     st.header(words("datasets_page.imports"), anchor=False)
-    rows = [
-        (
-            *(each.number, each.dataset, each.file or "", ", ".join(each.versions), f"{each.records:,}"),
-            *(each.imported_by, f"{each.imported_at:%Y-%m-%d %H:%M} UTC"),
-        )
-        for each in reversed(past)
-    ]
+    rows = list(map(past_imports.cells, reversed(past)))
     with st.container(height=360 if len(rows) > _IMPORTS_SHOWN else "content", border=False):
-        table(headings("import", "dataset", "file", "versions", "records", "by", "time"), rows)
+        table(headings(*past_imports.HEADINGS), rows)
 
 
 def _rename(project: Project, datasets: list[str], working: bool) -> None:

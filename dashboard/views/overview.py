@@ -46,7 +46,7 @@ def render() -> None:
         return
     _brief(project, chosen)
     if session.in_demo():
-        _demo_tour()
+        _demo_tour(session.cached(catalogue, project).modes)
     by_version = session.cached(_passes, project, chosen)
     if latest_versions.are_many(list(every)):
         _trend(every, covers_content=not caution(by_version))
@@ -80,11 +80,11 @@ def _sections(project: Project, versions: Sequence[VersionStats], chosen: Filter
     return {**found, "causes": lambda: causes.by_version(versions, chosen)}
 
 
-def _demo_tour() -> None:
+def _demo_tour(modes: Sequence[str]) -> None:
     stops: list[tuple[str, str, dict[str, str]]] = [
         (words("demo_tour.causes"), "attribution", {}),
         (words("demo_tour.score"), "compare", {"score": "f1_score"}),
-        (words("demo_tour.mode"), "modes", {}),
+        (words("demo_tour.mode"), "modes", {"mode": modes[0], "part": "rates"} if modes else {}),
         (words("demo_tour.episode"), "review", {"queue": "synthetic-agent-episodes"}),
         (words("demo_tour.japanese"), "review", {"queue": "synthetic-japanese"}),
     ]

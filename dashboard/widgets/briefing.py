@@ -1,5 +1,7 @@
 """The sentences that open the Overview, each a link to its evidence."""
 
+from collections.abc import Sequence
+
 from llm_triage.analytics.analysis.changes import ChangeResult
 from llm_triage.core.filters import Filter
 from llm_triage.core.message import words
@@ -25,19 +27,22 @@ _PAGES = {
 
 
 def show(briefing: Briefing, chosen: Filter) -> None:
-    """Three lines: the verdict, two facts, and the next step."""
-    standing, step = briefing.standing, briefing.next_step
+    """A line each for the verdict, any earlier shift, two facts, and the next step."""
+    standing, step, shift = briefing.standing, briefing.next_step, briefing.shift
 
-    def linked(text: str, target: LinkTarget | None, records: Filter) -> Html:
+    def linked(
+        text: str, target: LinkTarget | None, records: Filter, pair: Sequence[str] | None = standing.pair
+    ) -> Html:
         address = filters.parameters(records)
-        if standing.pair and target is LinkTarget.COMPARISON:
-            address |= {"model_version": [], "a": [standing.pair[0]], "b": [standing.pair[1]]}
+        if pair and target is LinkTarget.COMPARISON:
+            address |= {"model_version": [], "a": [pair[0]], "b": [pair[1]]}
         return anchor(text, _PAGES[target], **address) if target else html(text)
 
     verdict = linked(standing.headline, LinkTarget.COMPARISON if standing.pair else None, chosen)
     way = linked(words(f"briefing_link.{step.target}"), step.target, step.records) if step.target else ""
     rows = (
         f'<strong>{verdict}</strong> <span class="triage-quiet">{html(standing.caveats or "")}</span>',
+        *([linked(*shift, shift.records.model_version)] if shift else []),
         f"{linked(*briefing.failure)} {linked(*briefing.checked)}",
         f"{html(step.text)} <strong>{way}</strong>",
     )

@@ -36,3 +36,11 @@ def test_a_dry_run_reads_the_whole_file_and_stores_nothing(cli, tmp_path):
     said = cli("import", file, "--dry-run", "--skip-bad-rows").stderr
     assert "Read 1 record from samples.jsonl." in said and "--samples" in said
     assert cli("export").stdout == ""
+
+
+def test_many_versions_are_listed_briefly(cli, tmp_path):
+    rows = [{**row, "model_version": f"night-{n}"} for n in range(40) for row in ROWS]
+    cli("import", write_jsonl(tmp_path / "nights.jsonl", rows))
+    assert "night-4 and 35 more" in cli("imports").stdout
+    shown = cli("stats").stdout
+    assert all(f"night-{n}" in shown for n in range(40)) and len(shown.splitlines()) < 80

@@ -178,6 +178,24 @@ def largest_first(version: VersionStats) -> list[tuple[CauseKey, int]]:
     return sorted(version.causes.items(), key=lambda item: (-item[1], item[0]))
 
 
+def largest_cause(version: VersionStats) -> Message | None:
+    """Of the causes that evidence or a reviewer shows, and that are more than chance."""
+    shown: Counter[Cause] = Counter()
+    for key, failures in version.causes.items():
+        if key.basis is not Basis.HYPOTHESIS and key.cause is not Cause.UNKNOWN and not key.within_noise:
+            shown[key.cause] += failures
+    if not shown:
+        return None
+    ((cause, explained),) = shown.most_common(1)
+    return Message(
+        "attribution.largest_cause",
+        version=version.model_version,
+        cause=cause,
+        explained=explained,
+        failures=sum(version.causes.values()),
+    )
+
+
 def cause_cells(key: CauseKey) -> tuple[str, ...]:
     """Under CAUSE_HEADINGS."""
     basis = Message("attribution.basis_within_noise") if key.within_noise else display_name(key.basis)

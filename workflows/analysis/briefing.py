@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from llm_triage.analytics.analysis.changes import ChangeResult
 from llm_triage.analytics.analysis.comparison import Comparison
 from llm_triage.analytics.analysis.matching import By
+from llm_triage.analytics.analysis.shifts import lasting_shift
 from llm_triage.analytics.wording import whole_percent
 from llm_triage.core.errors import InputError
 from llm_triage.core.filters import Filter
@@ -17,7 +18,7 @@ from llm_triage.core.taxonomy import FAILURES, Category
 from llm_triage.workflows.analysis import comparing, trained_prompts
 from llm_triage.workflows.analysis.passes import Passes
 from llm_triage.workflows.analysis.stats import VersionStats, stats
-from llm_triage.workflows.analysis.version_pairs import newer_than, pair_within
+from llm_triage.workflows.analysis.version_pairs import MANY_VERSIONS, newer_than, pair_within, trend_order
 from llm_triage.workflows.project import Project, blinding
 
 AT_ONCE = 20_000  # Records of two versions. A comparison reads every label, so a larger one waits to be asked for.
@@ -61,6 +62,7 @@ class Briefing(NamedTuple):
     failure: Statement
     checked: Statement
     next_step: Statement
+    shift: Statement | None = None  # Among many versions, the last two say little about an earlier change.
 
 
 def brief(
@@ -92,6 +94,7 @@ def brief(
         _failure(subject, largest, own),
         _checked(subject, passed, own),
         _next_step(project, standing, subject, passed, largest, own),
+        _shift(project, chosen, versions) if len(versions) >= MANY_VERSIONS else None,
     )
 
 
@@ -107,6 +110,18 @@ def _compared(project: Project, chosen: Filter, a: str, b: str, names: Sequence[
         Message("briefing.newer_unpaired", version=unpaired[-1]) if unpaired else None,
     )
     return VersionStanding(comparison.summary.headline, (a, b), comparison, caveats)
+
+
+def _shift(project: Project, chosen: Filter, versions: Sequence[VersionStats]) -> Statement | None:
+    bases = {name for each in versions for name in each.chain[1:]}
+    rates = {each.model_version: rate for each in versions if (rate := each.rates["failure"])}
+    # Where each version was tuned from the one before, nearly all are base models, and all belong in the line.
+    order = trend_order(project, rates.keys() - bases if 2 * len(bases) < len(rates) else rates)
+    if (found := lasting_shift([rates[name] for name in order])) is None:
+        return None
+    last, first = order[found.place - 1 : found.place + 1]
+    text = Message("briefing.shift", version=first, before=found.before, after=found.after)
+    return Statement(text, LinkTarget.COMPARISON, replace(chosen, model_version=(last, first)))
 
 
 def _failure(subject: VersionStats, largest: Category | None, own: Filter) -> Statement:

@@ -1,12 +1,16 @@
 """The result of `stats`, with its JSON. The command and the Python interface share it."""
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from llm_triage.analytics.analysis.tables import Table
 from llm_triage.core.filters import Filter
+from llm_triage.core.message import headings
 from llm_triage.workflows.analysis.graders import GraderReason, reasons
 from llm_triage.workflows.analysis.mode_rates import ModeRate, mode_rates
 from llm_triage.workflows.analysis.passes import Passes, passes
 from llm_triage.workflows.analysis.stats import VersionStats, stats
+from llm_triage.workflows.analysis.version_pairs import shown_versions
 from llm_triage.workflows.project import Project
 
 
@@ -34,3 +38,18 @@ def stats_result(project: Project, chosen: Filter) -> StatsResult:
     versions = stats(project, chosen)
     passed, given = passes(project, chosen, versions), reasons(project, chosen)
     return StatsResult(versions, passed, given, mode_rates(project, chosen))
+
+
+def shown_stats(project: Project, versions: Sequence[VersionStats]) -> list[VersionStats]:
+    """All of a few versions, or the latest of many."""
+    by_name = {each.model_version: each for each in versions}
+    return [by_name[name] for name in shown_versions(project, list(by_name))]
+
+
+def rate_table(versions: Sequence[VersionStats]) -> Table:
+    """A row for each version."""
+    rows = [
+        (v.model_version, f"{v.records:,}", f"{v.reviewed:,}", v.rate_text("failure") or "–", v.coverage_text)
+        for v in versions
+    ]
+    return Table(headings("version", "records", "reviewed", "rate_with_interval", "checked"), rows)

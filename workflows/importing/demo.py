@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from llm_triage.core.detectors import DetectorKind
 from llm_triage.core.filters import Filter
+from llm_triage.core.queue import Ordering
 from llm_triage.core.taxonomy import Category
 from llm_triage.formats.reading import Row
 from llm_triage.workflows.importing.sources import Source
@@ -52,5 +53,5 @@ def _add_synthetic_examples(project: Project) -> None:
     with Source(_FILES / "synthetic.jsonl", "synthetic").open() as reading:
         import_records(project, (row.record for row in reading if isinstance(row, Row)), "synthetic", probe=True)
     synthetic = Filter(dataset=("synthetic",), probes=True)
-    queues.create(project, "synthetic-agent-episodes", replace(synthetic, task=("agent",)))
+    queues.create(project, "synthetic-agent-episodes", replace(synthetic, task=("agent",)), ordering=Ordering.GIVEN)
     queues.create(project, "synthetic-japanese", replace(synthetic, metadata=(("language", "ja"),)))

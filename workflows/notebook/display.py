@@ -17,8 +17,8 @@ from llm_triage.workflows.analysis.compare_outline import outline
 from llm_triage.workflows.analysis.compare_result import CompareResult
 from llm_triage.workflows.analysis.mode_rates import rate_caption, rate_cells, rate_headings
 from llm_triage.workflows.analysis.passes import caution
-from llm_triage.workflows.analysis.stats_result import StatsResult
-from llm_triage.workflows.analysis.version_pairs import shown_versions, trend_order
+from llm_triage.workflows.analysis.stats_result import StatsResult, rate_table, shown_stats
+from llm_triage.workflows.analysis.version_pairs import trend_order
 from llm_triage.workflows.notebook.wording import said
 from llm_triage.workflows.project import Project
 
@@ -53,7 +53,7 @@ class ShownStats(_Shown):
     def __init__(self, project: Project, result: StatsResult) -> None:
         self._result = result
         by_name = {each.model_version: each for each in result.versions}
-        self._versions = [by_name[name] for name in shown_versions(project, list(by_name))]
+        self._versions = shown_stats(project, result.versions)
         self._trend = {
             name: rate for name in trend_order(project, list(by_name)) if (rate := by_name[name].rates["failure"])
         }
@@ -75,11 +75,7 @@ class ShownStats(_Shown):
             if self._trend:
                 yield partial(rate_line, self._trend, rate_title(covers_content=not caution(self._result.passes)))
                 yield Message("versions.own_prompts")
-        rates = [
-            (v.model_version, f"{v.records:,}", f"{v.reviewed:,}", v.rate_text("failure") or "–", v.coverage_text)
-            for v in versions
-        ]
-        yield Table(headings("version", "records", "reviewed", "rate_with_interval", "checked"), rates)
+        yield rate_table(versions)
         if found := [category for category in FAILURES if any(v.counts[category] for v in versions)]:
             yield partial(distribution, versions)
             rows = [(display_name(each), *(estimate_text(v.rates[each]) for v in versions)) for each in found]

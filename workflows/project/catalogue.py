@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from difflib import get_close_matches
 from pathlib import PurePath
 
 import msgspec
@@ -22,6 +23,8 @@ from llm_triage.db.modes import modes
 from llm_triage.db.project import datasets, removing, state, versions
 from llm_triage.db.project.datasets import Dataset
 from llm_triage.workflows.project.access import Project
+
+_CHOICES_NAMED = 30
 
 
 @dataclass(frozen=True)
@@ -94,8 +97,14 @@ def require_known(kind: str, names: Iterable[str], known: Sequence[str]) -> None
     """Raises for the first name that is not known. `kind` ends the id of a "no_such." message."""
     for name in names:
         if name not in known:
-            choices = Message("catalogue.choices", names=list(known[:30])) if known else Message("catalogue.no_choices")
-            raise NotFoundError(Message(f"no_such.{kind}", name=name, fix=choices))
+            raise NotFoundError(Message(f"no_such.{kind}", name=name, fix=_choose_from(known, name)))
+
+
+def _choose_from(known: Sequence[str], asked: str) -> Message:
+    if len(known) > _CHOICES_NAMED:
+        closest = get_close_matches(asked, known, 5) or list(known[-5:])
+        return Message("catalogue.some_choices", names=closest, total=len(known))
+    return Message("catalogue.choices", names=list(known)) if known else Message("catalogue.no_choices")
 
 
 def set_version_order(project: Project, names: Sequence[str]) -> None:

@@ -3,19 +3,30 @@
 from llm_triage.core.account import Role
 from llm_triage.core.errors import InputError, NotFoundError
 from llm_triage.core.message import Message, sentences
+from llm_triage.core.ordering import natural_key
 from llm_triage.db.database import Connection
 from llm_triage.db.exporting import snapshots
 from llm_triage.db.importing import held, replacing
 from llm_triage.db.importing.held import PastImport as PastImport
 from llm_triage.db.project import datasets, removing
+from llm_triage.formats.names import first_few
 from llm_triage.workflows.project.access import Project
 from llm_triage.workflows.project.catalogue import going_too
+
+HEADINGS = ("import", "dataset", "file", "versions", "records", "by", "time_utc")
 
 
 def listing(project: Project) -> list[PastImport]:
     """Oldest first."""
     with project.database.read() as connection:
         return held.listing(connection)
+
+
+def cells(past: PastImport) -> tuple[str, ...]:
+    """As text, under `HEADINGS`."""
+    versions = first_few(sorted(past.versions, key=natural_key), 5)
+    when = f"{past.imported_at:%Y-%m-%d %H:%M}"
+    return str(past.number), past.dataset, past.file or "", versions, f"{past.records:,}", past.imported_by, when
 
 
 def undo_warning(project: Project, number: int) -> Message:

@@ -108,3 +108,13 @@ def test_a_model_is_not_tuned_from_its_own_descendant(sqlite_project, descendant
     add(sqlite_project, [base(PASS, 1), tuned(PASS, 1), output(PASS, 1, "next", base_model="tuned")])
     with pytest.raises(InputError, match=f"{descendant} was tuned from base"):
         set_base_model(sqlite_project, "base", descendant)
+
+
+def test_the_largest_cause_is_one_that_evidence_shows(sqlite_project):
+    add(sqlite_project, [tuned(WRONG, f"alone {n}", 1) for n in range(3)])
+    assert attributing.largest_cause(*stats(sqlite_project, TUNED)) is None
+    add(sqlite_project, [tuned(WRONG, "hot", 1), tuned(PASS, "hot", id="cool")])
+    assert attributing.largest_cause(*stats(sqlite_project, TUNED)) is None  # One prompt may be chance.
+    add(sqlite_project, [row for n in range(19) for row in (tuned(WRONG, n, 1), tuned(PASS, n, id=f"cool {n}"))])
+    said = attributing.largest_cause(*stats(sqlite_project, TUNED))
+    assert said == "The largest known cause for tuned is temperature, in 20 of its 23 failures."

@@ -29,7 +29,9 @@ def test_a_regression_its_largest_failure_and_what_was_checked(sqlite_project):
     assert found.standing.caveats.startswith("Provisional")
     assert found.failure.text == "The largest failure of v2 is over-refusal, in 15 records (50%)."
     assert len(stored(sqlite_project, found.failure.records)) == 15
-    assert found.checked.text == "Of its 30 records, 100% have a failure or a checked pass, and 0% have been reviewed."
+    assert (
+        found.checked.text == "Of its 30 records, 100% were checked enough to pass or fail, and 0% have been reviewed."
+    )
     assert found.next_step.target is LinkTarget.COMPARISON
 
 
@@ -40,7 +42,7 @@ def test_unchecked_content_gets_no_verdict(sqlite_project, dropped, target):
     found = brief(sqlite_project)
     assert found.standing.headline == "Cannot judge the quality of v2 against v1."
     assert found.failure.text == "No failure was found in v2."
-    assert ", 0% have a failure or a checked pass" in found.checked.text
+    assert ", 0% were checked enough" in found.checked.text
     assert found.next_step.target is target
 
 
@@ -95,3 +97,12 @@ def test_a_large_pair_is_compared_only_on_request(sqlite_project, monkeypatch):
     monkeypatch.delattr(comparing, "compare")
     standing = brief(sqlite_project).standing
     assert standing.postponed and standing.pair == ("v1", "v2")
+
+
+def test_a_lasting_shift_among_many_versions_is_named_though_the_last_two_agree(sqlite_project):
+    add(sqlite_project, [row for n in range(12) for row in run(f"night-{n}", 3 if n < 7 else 18)])
+    found = brief(sqlite_project)
+    assert found.standing.result is ChangeResult.NO_CHANGE
+    assert "10.0% before night-7, and 60.0% from then on" in found.shift.text
+    assert found.shift.records.model_version == ("night-6", "night-7")
+    assert brief(sqlite_project, Filter(model_version=("night-6", "night-7"))).shift is None

@@ -11,6 +11,7 @@ from llm_triage.core.language import ENGLISH
 from llm_triage.core.message import FrontEnd, Message, wording
 from llm_triage.core.translations import translations
 from llm_triage.workflows.project import Role, catalogue, jobs, open_project
+from llm_triage.workflows.project.catalogue import require_known
 
 ROOT = Path(__file__).parents[3]
 CALLS = [
@@ -78,3 +79,9 @@ def test_a_job_keeps_its_messages(sqlite_project):
     job.wait()
     assert raised.value.args[0].values["title"] is title
     assert job.title is title and job.message is step and job.error is problem
+
+
+@pytest.mark.parametrize(("asked", "offered"), [("latest", "nightly-199"), ("nigthly-042", "nightly-042")])
+def test_of_many_choices_the_closest_or_the_last_are_named(asked, offered):
+    with pytest.raises(NotFoundError, match=f"There are 200 to choose from, such as .*{offered}"):
+        require_known("version", [asked], [f"nightly-{n:03}" for n in range(200)])
