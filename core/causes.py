@@ -11,7 +11,7 @@ from llm_triage.core.attempts import Attempt
 from llm_triage.core.deciders import GRADER
 from llm_triage.core.message import Message, sentences
 from llm_triage.core.review import SETTLED
-from llm_triage.core.taxonomy import FAILURES, HALLUCINATIONS, Basis, Category, Cause, Check, Subtype
+from llm_triage.core.taxonomy import FAILURES, HALLUCINATIONS, Basis, Category, Cause, Check, Refusal, Subtype
 
 _CONTENT = (*HALLUCINATIONS, Category.REASONING, Category.OTHER)
 _CHECKS_BEHIND: dict[str, set[str]] = {
@@ -47,6 +47,7 @@ class Output(NamedTuple):
     pre_category: str | None = None
     decided_by: str = ""  # Who, beyond the rules, failed or passed it: the grader, or labellers joined by commas.
     attempt: str = Attempt.ON_TOPIC
+    refusal: str = Refusal.NONE
     selected: bool = True  # Otherwise it is only evidence about its siblings.
 
     @property

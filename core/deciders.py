@@ -1,10 +1,12 @@
 """Who decided a pre-label, where that is someone who does not see every record."""
 
 import re
+from collections.abc import Collection
 
+from llm_triage.core.judges import JUDGES
 from llm_triage.core.message import Message
 from llm_triage.core.prelabel import PreLabel
-from llm_triage.core.taxonomy import Category
+from llm_triage.core.taxonomy import Category, Refusal, checks_content
 
 GRADER = "grader"  # A score that was set as the grader, too.
 _MODEL = re.compile(r"(?:^|(?<=\+))(?:learned|judge_[a-z]+)(?=$|[-+])")  # In a rule's name, or in `PreLabel.labeller`.
@@ -21,6 +23,12 @@ def decided_by(label: PreLabel) -> str:
     if rules:
         return rules[0] if all(map(_MODEL.fullmatch, rules)) else ""
     return GRADER if label.category is Category.OTHER and label.settled else ""
+
+
+def is_unchecked_pass(pre_category: str | None, refusal: str, checked: Collection[str], deciders: str) -> bool:
+    """Whether a pre-label is a pass only because nothing was found. To refuse an unsafe prompt is a checked pass."""
+    judged = any(name in JUDGES for name in deciders.split(","))
+    return pre_category == Category.NO_ERROR and refusal == Refusal.NONE and not (checks_content(checked) or judged)
 
 
 def _is_graders_pass(reason: str) -> bool:

@@ -102,6 +102,7 @@ RECORDS = Measure("records")
 REVIEWED = Measure("reviewed")
 DISPUTED = Measure("disputed")
 LEFT_OUT = Measure("left_out")  # Their prompt is a bad test item.
+UNCHECKED_PASSES = Measure("unchecked_passes")  # Nothing was found, and nobody checked the content.
 UNREVIEWED_WITH_TEMPERATURE = Measure("heat|open")
 BY_CHECKS = Family("checked", ChecksKey)
 

@@ -7,8 +7,9 @@ from typing import get_args
 
 from llm_triage.core import measures
 from llm_triage.core.causes import Output, Run, attribute, chain_of, coolest
+from llm_triage.core.deciders import is_unchecked_pass
 from llm_triage.core.measures import Denominator, Family, Key, LabelField, Measure, Moment, Rate
-from llm_triage.core.review import ANSWERED, Status
+from llm_triage.core.review import ANSWERED, SETTLED, Status
 from llm_triage.core.sums import Sums
 from llm_triage.core.taxonomy import FAILURES, HALLUCINATIONS, Category, Cause
 
@@ -39,6 +40,7 @@ def tally_prompt(outputs: Sequence[Output], base_models: Mapping[str, str]) -> T
             amounts.append((measures.LEFT_OUT, len(own)))
         else:
             amounts += _rates(own)
+            amounts.append((measures.UNCHECKED_PASSES, sum(map(_passes_unchecked, own))))
             amounts += _by_temperature(own)
             chain = {name: by_version[name] for name in chain_of(version, base_models)}
             amounts += _causes(own, chain, outputs, base_models)
@@ -79,6 +81,11 @@ def _progress(own: Sequence[Output]) -> Amounts:
     yield measures.RECORDS, len(own)
     yield measures.REVIEWED, sum(output.status in ANSWERED for output in own)
     yield measures.DISPUTED, sum(output.status == Status.DISPUTED for output in own)
+
+
+def _passes_unchecked(output: Output) -> bool:
+    pre_label = (output.pre_category, output.refusal, output.checked.split(","), output.decided_by)
+    return output.status not in SETTLED and is_unchecked_pass(*pre_label)
 
 
 def _rates(own: Sequence[Output]) -> Amounts:

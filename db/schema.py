@@ -10,7 +10,7 @@ from llm_triage.db.database import Connection, Database
 from llm_triage.db.tables import metadata
 from llm_triage.db.tables.project import project
 
-FORMAT = "0010"  # The latest revision in migrations/versions.
+FORMAT = "0011"  # The latest revision in migrations/versions.
 
 
 def format_of(connection: Connection, name: str) -> str | None:

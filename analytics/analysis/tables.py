@@ -1,13 +1,13 @@
 """Results as rows of text, for a page, a terminal or a report."""
 
-from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from collections.abc import Iterable
 
 from llm_triage.analytics.analysis.changes import Change
 from llm_triage.analytics.analysis.comparison import Comparison
 from llm_triage.analytics.analysis.refusals import Refusals, Safety
 from llm_triage.analytics.analysis.scores import ScoreChange
 from llm_triage.analytics.analysis.trend import ScoreTrend
+from llm_triage.analytics.table import Table
 from llm_triage.analytics.wording import (
     difference_text,
     estimate_text,
@@ -22,11 +22,6 @@ from llm_triage.core.message import Message, headings, points
 
 _SCORE_HEADINGS = ("change", "wins", "ties", "losses", "p", "result")
 CHANGE_HEADINGS = ("change_in_points", "p", "result")
-
-
-class Table(NamedTuple):
-    headings: Sequence[str]
-    rows: Sequence[Sequence[str]]
 
 
 def change_table(comparison: Comparison) -> Table:

@@ -39,7 +39,7 @@ def compare(
 ) -> None:
     """Test whether B fails less or scores better than A. Only the prompts that both have are used."""
     from llm_triage.analytics.analysis.matching import By
-    from llm_triage.analytics.analysis.tables import Table
+    from llm_triage.analytics.table import Table
     from llm_triage.core.message import Message
     from llm_triage.workflows.analysis.compare_outline import outline
     from llm_triage.workflows.analysis.compare_result import compare_result

@@ -13,6 +13,7 @@ from llm_triage.analytics.wording import whole_percent
 from llm_triage.core.filters import NO_SUBTYPE, Filter
 from llm_triage.core.measures import Rate
 from llm_triage.core.message import Message, sentences, words
+from llm_triage.core.metadata import GRADER_REASON
 from llm_triage.core.taxonomy import FAILURES, HALLUCINATIONS, Category
 from llm_triage.dashboard import session
 from llm_triage.dashboard.widgets import (
@@ -30,7 +31,8 @@ from llm_triage.dashboard.widgets.drawing import clicked, draw
 from llm_triage.dashboard.widgets.grid import in_columns
 from llm_triage.dashboard.widgets.sections import Sections
 from llm_triage.dashboard.widgets.text import Html, anchor, html, line, notice, table
-from llm_triage.workflows.analysis.briefing import Briefing, brief
+from llm_triage.workflows.analysis.briefing import AT_ONCE, Briefing, brief
+from llm_triage.workflows.analysis.failed_steps import may_have_failed_steps
 from llm_triage.workflows.analysis.graders import REASONS_SHOWN, GraderReason, reasons
 from llm_triage.workflows.analysis.passes import Passes, caution, passes
 from llm_triage.workflows.analysis.stats import VersionStats, stats
@@ -47,7 +49,7 @@ def render() -> None:
     _brief(project, chosen)
     if session.in_demo():
         _demo_tour(session.cached(catalogue, project).modes)
-    by_version = session.cached(_passes, project, chosen)
+    by_version = passes(every.values())
     if latest_versions.are_many(list(every)):
         _trend(every, covers_content=not caution(by_version))
     versions = [every[name] for name in latest_versions.choose(list(every))]
@@ -71,12 +73,15 @@ def _sections(project: Project, versions: Sequence[VersionStats], chosen: Filter
         "subtypes": lambda: _open(clicked(charts.subtypes(versions), "subtypes"), chosen),
         **modes,
     }
-    if instructions := broken_instructions.counts(versions, shown):
-        found["instructions"] = lambda: broken_instructions.show(instructions, versions, chosen)
-    if steps := failed_steps.counts(versions, shown):
-        found["steps"] = lambda: failed_steps.show(steps, versions)
-    if graded := session.cached(reasons, project, shown):
-        found["grader"] = lambda: _grader_reasons(graded, shown.model_version)
+    # These read every failure. In a large project, a tab that may turn out empty is better than a slow page.
+    large = sum(version.records for version in versions) > AT_ONCE
+    if broken_instructions.may_have(versions) and (large or broken_instructions.counts(shown)):
+        found["instructions"] = lambda: broken_instructions.show(versions, shown)
+    if may_have_failed_steps(versions) and (large or failed_steps.counts(shown).by_tool):
+        found["steps"] = lambda: failed_steps.show(versions, shown)
+    has_reasons = GRADER_REASON in session.cached(catalogue, project).metadata
+    if has_reasons and (large or session.cached(reasons, project, shown)):
+        found["grader"] = lambda: _grader_reasons(session.cached(reasons, project, shown), shown.model_version)
     return {**found, "causes": lambda: causes.by_version(versions, chosen)}
 
 
@@ -102,8 +107,7 @@ def _brief(project: Project, chosen: Filter) -> None:
 
 
 def _briefing(project: Project, chosen: Filter, however_large: bool) -> Briefing:
-    versions, by_version = session.cached(stats, project, chosen), session.cached(_passes, project, chosen)
-    return brief(project, chosen, versions, by_version, however_large=however_large)
+    return brief(project, chosen, session.cached(stats, project, chosen), however_large=however_large)
 
 
 def _trend(every: dict[str, VersionStats], *, covers_content: bool) -> None:
@@ -111,10 +115,6 @@ def _trend(every: dict[str, VersionStats], *, covers_content: bool) -> None:
     if rates:
         draw(rate_line(rates, rate_title(covers_content)))
         line(words("versions.own_prompts"), quiet=True)
-
-
-def _passes(project: Project, chosen: Filter) -> dict[str, Passes]:
-    return passes(project, chosen, session.cached(stats, project, chosen))
 
 
 def _ways_forward(warning: Message) -> None:
@@ -127,6 +127,9 @@ def _ways_forward(warning: Message) -> None:
 
 
 def _grader_reasons(found: Sequence[GraderReason], versions: Sequence[str]) -> None:
+    if not found:
+        notice(words("overview.none_found"))
+        return
     rows = [
         (
             anchor(each.text, "records", **filters.parameters(each.records)),

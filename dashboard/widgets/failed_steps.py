@@ -9,18 +9,19 @@ from llm_triage.core.filters import Filter
 from llm_triage.core.message import words
 from llm_triage.dashboard import session
 from llm_triage.dashboard.widgets.drawing import draw
-from llm_triage.workflows.analysis.failed_steps import FailedSteps, failed_steps, may_have_failed_steps
+from llm_triage.dashboard.widgets.text import notice
+from llm_triage.workflows.analysis.failed_steps import FailedSteps, failed_steps
 from llm_triage.workflows.analysis.stats import VersionStats
 
 
-def counts(versions: Sequence[VersionStats], chosen: Filter) -> FailedSteps | None:
-    if not may_have_failed_steps(versions):
-        return None
-    found = session.cached(failed_steps, session.current_project(), chosen)
-    return found if found.by_tool else None
+def counts(chosen: Filter) -> FailedSteps:
+    return session.cached(failed_steps, session.current_project(), chosen)
 
 
-def show(found: FailedSteps, versions: Sequence[VersionStats]) -> None:
+def show(versions: Sequence[VersionStats], chosen: Filter) -> None:
+    if not (found := counts(chosen)).by_tool:
+        notice(words("overview.none_found"))
+        return
     records = {version.model_version: version.known for version in versions}
     left, right = st.columns(2, gap="large")
     with left:

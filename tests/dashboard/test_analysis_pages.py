@@ -75,3 +75,10 @@ def test_the_briefing_links_to_its_evidence(served):
     assert "category=other" in failure[0] and failure[1].startswith("The largest failure of v2")
     assert checked[0] == "records?model_version=v2"
     assert step == ("compare?a=v1&b=v2", "See the comparison")
+
+
+@pytest.mark.parametrize("large", [False, True])
+def test_a_large_project_offers_a_tab_before_reading_whether_it_is_empty(served, monkeypatch, large):
+    monkeypatch.setattr("llm_triage.dashboard.views.overview.AT_ONCE", 0 if large else 100)
+    add(served, [output("formatting_violation")])
+    assert ("These records have none." in text(opened("overview", tab="steps"))) is large

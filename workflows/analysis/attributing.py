@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
-from llm_triage.analytics.analysis.tables import Table
 from llm_triage.analytics.analysis.temperature import TemperatureCurves, temperature_curves
+from llm_triage.analytics.table import Table
 from llm_triage.analytics.wording import difference_text
 from llm_triage.core.causes import Attribution, Output, Run, RunKind, attribute
 from llm_triage.core.filters import EVERYTHING, NO_SUBTYPE, Filter

@@ -1,6 +1,6 @@
 """What a lead wants to know first: how the newest version compares, its largest failure, and what to do next."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -16,7 +16,7 @@ from llm_triage.core.filters import Filter
 from llm_triage.core.message import Message, message_of, sentences
 from llm_triage.core.taxonomy import FAILURES, Category
 from llm_triage.workflows.analysis import comparing, trained_prompts
-from llm_triage.workflows.analysis.passes import Passes
+from llm_triage.workflows.analysis.passes import Passes, passes
 from llm_triage.workflows.analysis.stats import VersionStats, stats
 from llm_triage.workflows.analysis.version_pairs import MANY_VERSIONS, newer_than, pair_within, trend_order
 from llm_triage.workflows.project import Project, blinding
@@ -69,11 +69,10 @@ def brief(
     project: Project,
     chosen: Filter,
     versions: Sequence[VersionStats],
-    passes: Mapping[str, Passes],
     *,
     however_large: bool = False,
 ) -> Briefing:
-    """`versions`, at least one, and `passes` are those of `chosen`. It holds totals only, never a record's label."""
+    """`versions`, at least one, are those of `chosen`. It holds totals only, never a record's label."""
     # One chosen version is compared with a version outside the filter, as on Compare.
     across = replace(chosen, model_version=()) if len(chosen.model_version) == 1 else chosen
     candidates = versions if across == chosen else stats(project, across)
@@ -87,7 +86,7 @@ def brief(
     else:
         standing = _compared(project, across, earlier, newer, [each.model_version for each in versions])
 
-    own, passed = replace(chosen, model_version=(subject.model_version,)), passes[subject.model_version]
+    own, passed = replace(chosen, model_version=(subject.model_version,)), passes([subject])[subject.model_version]
     largest = max(FAILURES, key=subject.counts.__getitem__) if subject.counts["failure"] else None
     return Briefing(
         standing,

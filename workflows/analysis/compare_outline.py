@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from llm_triage.analytics.analysis.scope import ways_forward
-from llm_triage.analytics.analysis.tables import Table, change_table, score_table
+from llm_triage.analytics.analysis.tables import change_table, score_table
+from llm_triage.analytics.table import Table
 from llm_triage.core.message import Message
 from llm_triage.workflows.analysis.compare_result import CompareResult
 from llm_triage.workflows.analysis.comparing import offered_scores

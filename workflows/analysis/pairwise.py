@@ -8,9 +8,9 @@ from msgspec.structs import replace
 
 from llm_triage.analytics.analysis.matching import COLUMNS, By, paired
 from llm_triage.analytics.analysis.scorecard import share_right
-from llm_triage.analytics.analysis.tables import Table
 from llm_triage.analytics.analysis.win_rate import WinRate, win_rate
 from llm_triage.analytics.estimates import Estimate
+from llm_triage.analytics.table import Table
 from llm_triage.analytics.wording import p_text, rate_text, whole_percent
 from llm_triage.classifier.judge import Signature, pair
 from llm_triage.core.errors import InputError

@@ -1,15 +1,12 @@
 """Tells a checked pass from "nothing found, content not checked", so that a low failure rate is not read as quality."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from typing import NamedTuple
 
-from llm_triage.core.filters import Filter
-from llm_triage.core.judges import JUDGES
+from llm_triage.core.measures import UNCHECKED_PASSES
 from llm_triage.core.message import Message
 from llm_triage.core.taxonomy import Category
-from llm_triage.db.analysis import passes as stored_passes
 from llm_triage.workflows.analysis.stats import VersionStats
-from llm_triage.workflows.project import Project
 
 
 class Passes(NamedTuple):
@@ -21,16 +18,12 @@ class Passes(NamedTuple):
         return self.unchecked > self.checked
 
 
-def passes(project: Project, chosen: Filter, versions: Sequence[VersionStats]) -> dict[str, Passes]:
-    """By version. `versions` are the statistics of `chosen`."""
-    unchecked: dict[str, int] = {}
-    if any(each.content_checked < each.known for each in versions):  # Otherwise no label need be read.
-        with project.database.read() as connection:
-            unchecked = stored_passes.unchecked_by_version(connection, chosen, JUDGES)
+def passes(versions: Iterable[VersionStats]) -> dict[str, Passes]:
+    """By version."""
     return {
-        each.model_version: Passes(each.counts[Category.NO_ERROR] - number, number)
+        each.model_version: Passes(each.counts[Category.NO_ERROR] - unchecked, unchecked)
         for each in versions
-        for number in [unchecked.get(each.model_version, 0)]
+        for unchecked in [each.totals.count(UNCHECKED_PASSES)]
     }
 
 

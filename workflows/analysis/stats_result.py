@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from llm_triage.analytics.analysis.tables import Table
+from llm_triage.analytics.table import Table
 from llm_triage.core.filters import Filter
 from llm_triage.core.message import headings
 from llm_triage.workflows.analysis.graders import GraderReason, reasons
@@ -36,8 +36,7 @@ class StatsResult(NamedTuple):
 
 def stats_result(project: Project, chosen: Filter) -> StatsResult:
     versions = stats(project, chosen)
-    passed, given = passes(project, chosen, versions), reasons(project, chosen)
-    return StatsResult(versions, passed, given, mode_rates(project, chosen))
+    return StatsResult(versions, passes(versions), reasons(project, chosen), mode_rates(project, chosen))
 
 
 def shown_stats(project: Project, versions: Sequence[VersionStats]) -> list[VersionStats]:

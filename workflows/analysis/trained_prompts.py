@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from llm_triage.analytics.analysis.comparison import Comparison
 from llm_triage.analytics.analysis.matching import By
 from llm_triage.analytics.analysis.scores import Score
-from llm_triage.analytics.analysis.tables import Table
+from llm_triage.analytics.table import Table
 from llm_triage.analytics.wording import difference_text, p_text, rate_text
 from llm_triage.core.errors import InputError
 from llm_triage.core.filters import Filter

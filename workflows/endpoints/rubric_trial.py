@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from llm_triage.analytics.analysis.judge_agreement import JudgeAgreement, agreement_change, agreement_with
 from llm_triage.analytics.analysis.scorecard import ScoredRecord
-from llm_triage.analytics.analysis.tables import Table
 from llm_triage.analytics.estimates import Estimate
+from llm_triage.analytics.table import Table
 from llm_triage.analytics.wording import difference_text, estimate_text
 from llm_triage.classifier.judge import Topic, UnusableError, questions
 from llm_triage.core.errors import InputError

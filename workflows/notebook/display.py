@@ -8,7 +8,7 @@ from html import escape
 from io import StringIO
 from typing import TYPE_CHECKING, Any
 
-from llm_triage.analytics.analysis.tables import Table
+from llm_triage.analytics.table import Table
 from llm_triage.analytics.wording import estimate_text, visible
 from llm_triage.core.glossary import display_name
 from llm_triage.core.message import Message, headings

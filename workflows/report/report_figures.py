@@ -5,13 +5,14 @@ from typing import NamedTuple
 
 from llm_triage.analytics.analysis.comparison import Comparison
 from llm_triage.analytics.analysis.refusals import Refusals, Safety
-from llm_triage.analytics.analysis.tables import Table, change_table, score_table, score_trend_table
+from llm_triage.analytics.analysis.tables import change_table, score_table, score_trend_table
 from llm_triage.analytics.analysis.trend import ScoreTrend, Trend
 from llm_triage.analytics.charts import causes as cause_charts
 from llm_triage.analytics.charts import compare, failed_steps, overview
 from llm_triage.analytics.charts.refusals import version_chart
 from llm_triage.analytics.charts.svg import to_svg
 from llm_triage.analytics.charts.temperature import temperature_chart
+from llm_triage.analytics.table import Table
 from llm_triage.core.message import Message, sentences
 from llm_triage.core.taxonomy import Basis
 from llm_triage.workflows.analysis import attributing

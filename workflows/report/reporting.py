@@ -12,8 +12,8 @@ from msgspec.structs import replace
 from llm_triage.analytics.analysis.matching import By
 from llm_triage.analytics.analysis.scope import Scope, ways_forward
 from llm_triage.analytics.analysis.scores import Score
-from llm_triage.analytics.analysis.tables import Table
 from llm_triage.analytics.palette import CATEGORY_COLOURS
+from llm_triage.analytics.table import Table
 from llm_triage.analytics.wording import visible, whole_percent
 from llm_triage.core.actions import Tracking
 from llm_triage.core.errors import InputError, NotFoundError

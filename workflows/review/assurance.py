@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from llm_triage.core.judges import JUDGES
+from llm_triage.core.deciders import decided_by, is_unchecked_pass
 from llm_triage.core.message import Message
 from llm_triage.core.stored import StoredRecord
-from llm_triage.db.analysis import passes, scoring
+from llm_triage.db.analysis import scoring
 from llm_triage.db.database import Connection
 from llm_triage.workflows.labelling.lineup import score_rule_in_use
 from llm_triage.workflows.project import Project
@@ -35,22 +35,22 @@ def of_record(project: Project, stored: StoredRecord) -> Assurance:
 
 def of_records(connection: Connection, stored: Sequence[StoredRecord]) -> dict[int, Assurance]:
     """By row."""
-    unchecked = passes.unchecked_among(connection, [each.row for each in stored], JUDGES)
     track_records, rule = scoring.track_records(connection, _LATEST_REVIEWED), score_rule_in_use(connection)
     found = {}
     for each in stored:
         label, record = each.pre_label, each.record
+        unchecked = is_unchecked_pass(label.category, label.refusal, label.checked, decided_by(label))
         basis = scoring.basis_of(label.category, [finding.rule for finding in label.findings], ",".join(label.checked))
         agreed, reviewed = track_records.get(basis, (0, 0))
         if reviewed >= ENOUGH_REVIEWS:
             text = Message("assurance.rule" if basis.rule else "assurance.alike", agreed=agreed, reviewed=reviewed)
         else:
-            text = Message("assurance.none") if each.row in unchecked else strength(label.confidence)
+            text = Message("assurance.none") if unchecked else strength(label.confidence)
         grade = None
         if record.passed is not None:
             grade = Message("card.grader_passed" if record.passed else "card.grader_failed")
         elif rule and (score := rule.score(record)) is not None:
             grade_id = "card.score_passes" if rule.passes(score) else "card.score_fails"
             grade = Message(grade_id, column=rule.column, score=score, threshold=rule.threshold)
-        found[each.row] = Assurance(text, each.row in unchecked, grade)
+        found[each.row] = Assurance(text, unchecked, grade)
     return found

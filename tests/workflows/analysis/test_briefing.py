@@ -4,7 +4,6 @@ from llm_triage.analytics.analysis.changes import ChangeResult
 from llm_triage.core.filters import EVERYTHING, Filter
 from llm_triage.workflows.analysis import briefing, comparing
 from llm_triage.workflows.analysis.briefing import LinkTarget
-from llm_triage.workflows.analysis.passes import passes
 from llm_triage.workflows.analysis.stats import stats
 from llm_triage.workflows.project import Role
 from llm_triage.workflows.review import queues
@@ -19,7 +18,7 @@ def run(version, failing, prompts=range(30), **fields):
 
 def brief(project, chosen=EVERYTHING, **options):
     versions = stats(project, chosen)
-    return briefing.brief(project, chosen, versions, passes(project, chosen, versions), **options)
+    return briefing.brief(project, chosen, versions, **options)
 
 
 def test_a_regression_its_largest_failure_and_what_was_checked(sqlite_project):

@@ -11,6 +11,8 @@ from llm_triage.core.filters import EVERYTHING, Filter
 from llm_triage.core.scores import ScoreRule
 from llm_triage.db.tables.project import labels
 from llm_triage.workflows.analysis import audit_samples, comparing
+from llm_triage.workflows.analysis.passes import Passes, passes
+from llm_triage.workflows.analysis.stats import stats
 from llm_triage.workflows.endpoints import judging
 from llm_triage.workflows.endpoints.endpoint_settings import Endpoint, Use
 from llm_triage.workflows.labelling.score_rule import set_rule
@@ -79,6 +81,15 @@ def test_the_judges_abstentions_are_no_passes(sqlite_project, odd, source, promp
     judge(sqlite_project)
     found = figures(sqlite_project)
     assert (found["label_source"], found["paired_prompts"], found["difference"]["value"]) == (source, prompts, 0)
+
+
+def test_a_pass_is_checked_once_the_judge_has_answered_and_until_it_is_forgotten(project):
+    good = chats("v1", 0, 10)
+    add(project, [{**row, "generation": "An odd reply."} for row in good[:4]] + good[4:])
+    judge(project)
+    assert passes(stats(project)) == passes(stats(project, Filter(search="e"))) == {"v1": Passes(6, 4)}
+    judging.forget(project, EVERYTHING)
+    assert passes(stats(project)) == {"v1": Passes(0, 10)}
 
 
 def test_the_judge_does_not_overrule_a_score_that_grades(sqlite_project):

@@ -13,7 +13,7 @@ def chat(number, version="v1", **fields):
 
 
 def passes_of(project):
-    return passes(project, EVERYTHING, stats(project))
+    return passes(stats(project))
 
 
 def test_a_pass_is_checked_by_a_grader_a_right_refusal_or_a_reviewer(project):
