@@ -57,7 +57,9 @@ def last_sharing(connection: Connection, version: str, others: Sequence[str]) ->
             other.c.prompt_hash == labels.c.prompt_hash, other.c.model_version.in_(names), ~other.c.probe
         )
         own = matching(connection, Filter(model_version=(version,)))
-        return connection.scalar(select(labels.c.record).where(own, same.exists()).limit(1)) is not None
+        # From the end, since it is usually asked of the newest version.
+        latest = select(labels.c.record).where(own, same.exists()).order_by(labels.c.record.desc()).limit(1)
+        return connection.scalar(latest) is not None
 
     return next((name for name in reversed(others) if shares([name])), None) if others and shares(others) else None
 

@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 
 from llm_triage.analytics.analysis.matching import By, paired, paired_only
-from llm_triage.analytics.analysis.tables import CHANGE_HEADINGS, Table, change_cells
+from llm_triage.analytics.analysis.tables import CHANGE_HEADINGS, change_cells
 from llm_triage.analytics.modes.changes import SourcedChange, mode_change, tested_together
 from llm_triage.analytics.modes.rates import RateSource
+from llm_triage.analytics.table import Table
 from llm_triage.analytics.wording import difference_text
 from llm_triage.core.filters import Filter
 from llm_triage.core.message import Message, headings, sentences
