@@ -58,7 +58,7 @@ def demo():
 def test_it_opens_on_a_regression_between_real_versions(demo):
     found = stats_result(demo, EVERYTHING)
     assert {each.model_version for each in found.versions} == {row["model_version"] for row in REAL}
-    briefing = brief(demo, EVERYTHING, found.versions, found.passes)
+    briefing = brief(demo, EVERYTHING, found.versions)
     assert briefing.standing.pair == ("SmolLM2-360M-Instruct", "SmolLM2-135M-Instruct")
     assert (briefing.standing.result, briefing.next_step.target) == (ChangeResult.WORSE, LinkTarget.COMPARISON)
     assert sum(each.counts["over_refusal"] > 0 for each in found.versions) >= 2
