@@ -23,11 +23,11 @@ def stats(project: "Project", chosen: "Filter", json: options.Json = False) -> N
     from llm_triage.core.taxonomy import Category
     from llm_triage.workflows.analysis.graders import REASONS_SHOWN
     from llm_triage.workflows.analysis.mode_rates import rate_caption, rate_cells, rate_headings
-    from llm_triage.workflows.analysis.passes import caution
+    from llm_triage.workflows.analysis.passes import caution, passes
     from llm_triage.workflows.analysis.stats_result import rate_table, shown_stats, stats_result
 
     result = stats_result(project, chosen)
-    versions, passed, given = result.versions, result.passes, result.reasons
+    versions, passed, given = result.versions, passes(result.versions), result.reasons
     if chosen.selects_by_label:
         output.warn(Message("stats.among_chosen_labels"))
     if json:

@@ -35,7 +35,7 @@ from llm_triage.workflows.analysis.briefing import AT_ONCE, Briefing, brief
 from llm_triage.workflows.analysis.failed_steps import may_have_failed_steps
 from llm_triage.workflows.analysis.graders import REASONS_SHOWN, GraderReason, reasons
 from llm_triage.workflows.analysis.passes import Passes, caution, passes
-from llm_triage.workflows.analysis.stats import VersionStats, stats
+from llm_triage.workflows.analysis.stats import VersionStats, failure_rates, stats
 from llm_triage.workflows.project import Project
 from llm_triage.workflows.project.catalogue import catalogue
 
@@ -111,8 +111,7 @@ def _briefing(project: Project, chosen: Filter, however_large: bool) -> Briefing
 
 
 def _trend(every: dict[str, VersionStats], *, covers_content: bool) -> None:
-    rates = {name: rate for name in latest_versions.oldest_first(list(every)) if (rate := every[name].rates["failure"])}
-    if rates:
+    if rates := failure_rates(every.values(), latest_versions.oldest_first(list(every))):
         draw(rate_line(rates, rate_title(covers_content)))
         line(words("versions.own_prompts"), quiet=True)
 

@@ -16,7 +16,7 @@ from llm_triage.core.filters import Filter
 from llm_triage.core.message import Message, message_of, sentences
 from llm_triage.core.taxonomy import FAILURES, Category
 from llm_triage.workflows.analysis import comparing, trained_prompts
-from llm_triage.workflows.analysis.passes import Passes, passes
+from llm_triage.workflows.analysis.passes import Passes, passes_of
 from llm_triage.workflows.analysis.stats import VersionStats, stats
 from llm_triage.workflows.analysis.version_pairs import MANY_VERSIONS, newer_than, pair_within, trend_order
 from llm_triage.workflows.project import Project, blinding
@@ -86,7 +86,7 @@ def brief(
     else:
         standing = _compared(project, across, earlier, newer, [each.model_version for each in versions])
 
-    own, passed = replace(chosen, model_version=(subject.model_version,)), passes([subject])[subject.model_version]
+    own, passed = replace(chosen, model_version=(subject.model_version,)), passes_of(subject)
     largest = max(FAILURES, key=subject.counts.__getitem__) if subject.counts["failure"] else None
     return Briefing(
         standing,

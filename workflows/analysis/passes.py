@@ -18,13 +18,14 @@ class Passes(NamedTuple):
         return self.unchecked > self.checked
 
 
+def passes_of(version: VersionStats) -> Passes:
+    unchecked = version.totals.count(UNCHECKED_PASSES)
+    return Passes(version.counts[Category.NO_ERROR] - unchecked, unchecked)
+
+
 def passes(versions: Iterable[VersionStats]) -> dict[str, Passes]:
     """By version."""
-    return {
-        each.model_version: Passes(each.counts[Category.NO_ERROR] - unchecked, unchecked)
-        for each in versions
-        for unchecked in [each.totals.count(UNCHECKED_PASSES)]
-    }
+    return {each.model_version: passes_of(each) for each in versions}
 
 
 def caution(by_version: dict[str, Passes]) -> Message | None:

@@ -1,7 +1,7 @@
 """Each version's figures, for the Overview and `stats`."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -107,6 +107,12 @@ def stats(project: Project, chosen: Filter = EVERYTHING) -> list[VersionStats]:
         _version_stats(chain_of(name, base_models), totals, chosen, audited.get(name), name in rejecting)
         for name, totals in by_version.items()
     ]
+
+
+def failure_rates(found: Iterable[VersionStats], order: Iterable[str]) -> dict[str, Estimate]:
+    """For a trend line. A version with no known outcome has no point on it."""
+    rates = {each.model_version: each.rates["failure"] for each in found}
+    return {name: rate for name in order if (rate := rates[name])}
 
 
 def mostly_has_context(project: Project, chosen: Filter) -> bool:

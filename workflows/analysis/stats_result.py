@@ -8,7 +8,7 @@ from llm_triage.core.filters import Filter
 from llm_triage.core.message import headings
 from llm_triage.workflows.analysis.graders import GraderReason, reasons
 from llm_triage.workflows.analysis.mode_rates import ModeRate, mode_rates
-from llm_triage.workflows.analysis.passes import Passes, passes
+from llm_triage.workflows.analysis.passes import passes_of
 from llm_triage.workflows.analysis.stats import VersionStats, stats
 from llm_triage.workflows.analysis.version_pairs import shown_versions
 from llm_triage.workflows.project import Project
@@ -16,7 +16,6 @@ from llm_triage.workflows.project import Project
 
 class StatsResult(NamedTuple):
     versions: list[VersionStats]
-    passes: dict[str, Passes]  # By version.
     reasons: list[GraderReason]
     modes: list[ModeRate]
 
@@ -26,7 +25,7 @@ class StatsResult(NamedTuple):
     def _version(self, version: VersionStats) -> dict[str, Any]:
         name = version.model_version
         return version.to_dict() | {
-            "passes": self.passes[name]._asdict(),
+            "passes": passes_of(version)._asdict(),
             "modes": {each.mode.name: each.to_dict() for each in self.modes if each.version == name},
             "grader_reasons": [
                 {"reason": each.text, "count": each.by_version[name]} for each in self.reasons if each.by_version[name]
@@ -35,8 +34,7 @@ class StatsResult(NamedTuple):
 
 
 def stats_result(project: Project, chosen: Filter) -> StatsResult:
-    versions = stats(project, chosen)
-    return StatsResult(versions, passes(versions), reasons(project, chosen), mode_rates(project, chosen))
+    return StatsResult(stats(project, chosen), reasons(project, chosen), mode_rates(project, chosen))
 
 
 def shown_stats(project: Project, versions: Sequence[VersionStats]) -> list[VersionStats]:

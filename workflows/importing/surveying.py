@@ -92,9 +92,8 @@ def rehearse(project: Project, sources: Sequence[Source], skip_bad_rows: bool, p
 
 
 def survey_all(project: Project, sources: Sequence[Source], progress: Progress) -> list[Survey]:
-    """Also warns of files that would share a dataset only because they have the same name."""
-    with ExitStack() as stack:
-        surveys = [survey(project, rereadable(source, stack), progress) for source in sources]
+    """Takes `rereadable` sources. Also warns of files that would share a dataset only because of their names."""
+    surveys = [survey(project, source, progress) for source in sources]
     by_name = defaultdict(list)
     for source, found in zip(sources, surveys, strict=True):
         if source.dataset is None:

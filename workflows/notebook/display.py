@@ -16,7 +16,8 @@ from llm_triage.core.taxonomy import FAILURES
 from llm_triage.workflows.analysis.compare_outline import outline
 from llm_triage.workflows.analysis.compare_result import CompareResult
 from llm_triage.workflows.analysis.mode_rates import rate_caption, rate_cells, rate_headings
-from llm_triage.workflows.analysis.passes import caution
+from llm_triage.workflows.analysis.passes import caution, passes
+from llm_triage.workflows.analysis.stats import failure_rates
 from llm_triage.workflows.analysis.stats_result import StatsResult, rate_table, shown_stats
 from llm_triage.workflows.analysis.version_pairs import trend_order
 from llm_triage.workflows.notebook.wording import said
@@ -52,11 +53,8 @@ class ShownStats(_Shown):
 
     def __init__(self, project: Project, result: StatsResult) -> None:
         self._result = result
-        by_name = {each.model_version: each for each in result.versions}
         self._versions = shown_stats(project, result.versions)
-        self._trend = {
-            name: rate for name in trend_order(project, list(by_name)) if (rate := by_name[name].rates["failure"])
-        }
+        self._trend = failure_rates(result.versions, trend_order(project, (v.model_version for v in result.versions)))
 
     def to_dict(self) -> dict[str, Any]:
         """What `stats --json` prints."""
@@ -73,17 +71,19 @@ class ShownStats(_Shown):
         if len(versions) < (in_all := len(self._result.versions)):
             yield Message("python.latest_versions", shown=len(versions), versions=in_all)
             if self._trend:
-                yield partial(rate_line, self._trend, rate_title(covers_content=not caution(self._result.passes)))
+                yield partial(
+                    rate_line, self._trend, rate_title(covers_content=not caution(passes(self._result.versions)))
+                )
                 yield Message("versions.own_prompts")
         yield rate_table(versions)
         if found := [category for category in FAILURES if any(v.counts[category] for v in versions)]:
             yield partial(distribution, versions)
             rows = [(display_name(each), *(estimate_text(v.rates[each]) for v in versions)) for each in found]
             yield Table([*headings("category"), *(v.model_version for v in versions)], rows)
-        passes = {v.model_version: self._result.passes[v.model_version] for v in versions}
-        if modes := [each for each in self._result.modes if each.version in passes]:
+        passed = passes(versions)
+        if modes := [each for each in self._result.modes if each.version in passed]:
             yield from (Table(rate_headings(), list(map(rate_cells, modes))), rate_caption(modes))
-        yield caution(passes)
+        yield caution(passed)
 
 
 class ShownComparison(_Shown):
